@@ -1,0 +1,40 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command, CommanderError } from 'commander';
+import { UsageError } from './command.js';
+import { printError } from './terminal.js';
+
+interface CommandModule {
+  register(program: Command): void;
+}
+
+/** One file a command. Only the one that is called is loaded, so each starts quickly. */
+const COMMANDS: Record<string, () => Promise<CommandModule>> = {};
+
+async function run(): Promise<void> {
+  const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+  const program = new Command('customs')
+    .description("A gateway for A2A traffic at an organisation's trust boundary.")
+    .version(version)
+    .exitOverride();
+  const called = Object.entries(COMMANDS).filter(([name]) => name === process.argv[2]);
+  for (const [, load] of called.length > 0 ? called : Object.entries(COMMANDS)) (await load()).register(program);
+  await program.parseAsync();
+}
+
+// A reader that has seen enough, such as `head`, is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  await run();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    printError(error instanceof Error ? error.message : String(error));
+    process.exitCode = error instanceof UsageError ? 2 : 1;
+  }
+}

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { agent, egress, signer } from './agents.js';
+import { audit } from './audit.js';
+import { cards } from './cards.js';
+import { learning } from './learning.js';
+import { limits } from './limits.js';
+import { listen } from './listen.js';
+import { references } from './references.js';
+import { store } from './store.js';
+import { duration, list } from './units.js';
+
+const secret = z.string().min(32, 'a secret needs 32 characters or more');
+
+/** customs.yaml. */
+export const configSchema = z.strictObject({
+  version: z.literal(1),
+  listen,
+  dataDir: z.string().default('data').describe('The embedded store, generated keys and the audit log.'),
+  store: store.optional().describe('Redis, for replicas. Needs `secret`.'),
+  secret: secret.optional().describe('All keys derive from it. Without it one is generated in `dataDir`.'),
+  previousSecrets: list(secret).default([]).describe('Former secrets, kept until what they sealed has expired.'),
+  signingKeys: list(z.string())
+    .default([])
+    .describe('Private keys, as PEM or JWK files. The first signs; all are published. Default: derived from `secret`.'),
+  policies: z.string().default('policies').describe('A folder of policy files.'),
+  agents: z.record(z.string().regex(/^[A-Za-z0-9][\w.-]{0,99}$/), agent).default({}),
+  signers: z.record(z.string(), signer).default({}),
+  egress: egress.prefault({}),
+  cards: cards.prefault({}),
+  audit: audit.prefault({}),
+  references: references.prefault({}),
+  learning: learning.prefault({}),
+  limits: limits.prefault({}),
+  keepAlive: duration.prefault('15s').describe('A quiet stream gets a comment this often. `0s` turns that off.'),
+  taskMemory: duration.prefault('30d').describe('How long the owner of a task or a context is remembered.'),
+  drain: duration.prefault('25s').describe('How long open calls may take to finish after SIGTERM.'),
+  logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+});
+
+/** `dataDir` and `policies` are absolute; resolve any other path in it against `dir`. */
+export type Config = z.output<typeof configSchema> & { readonly file: string; readonly dir: string };

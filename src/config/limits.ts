@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import { duration, size } from './units.js';
+
+const count = z.int().positive();
+
+export const limits = z.strictObject({
+  body: size.prefault('32MiB').describe('A request or a reply, after decompression.'),
+  event: size.prefault('32MiB').describe('One event of a stream.'),
+  card: size.prefault('1MiB').describe('An agent card.'),
+  depth: count.max(1000).default(128).describe('Nesting of JSON.'),
+  headers: size.prefault('16KiB').describe("A request's headers."),
+  receive: duration.prefault('30s').describe('How long a caller may take to send its request.'),
+  reply: duration.prefault('5m').describe('How long an agent may take to answer, or to open its stream.'),
+  openCalls: count.default(4096).describe('Calls of one caller in flight at one replica.'),
+  openStreams: count.default(16384).describe('Streams of one caller at one replica.'),
+  bytesInFlight: size.prefault('512MiB').describe('All bodies that one replica holds at a time.'),
+  failedLogins: count.default(60).describe('Wrong credentials from one address in a minute.'),
+});
+
+export type Limits = z.output<typeof limits>;
