@@ -1,19 +1,34 @@
 import { z } from 'zod';
+import { addressRange, httpUrl, origin } from './addresses.js';
+import { credentials } from './credentials.js';
+import { identity, scope } from './identity.js';
 import { list } from './units.js';
+
+const tls = z
+  .strictObject({
+    ca: z.string().optional().describe('The private CAs that its certificate is checked against, a PEM file.'),
+    cert: z.string().optional().describe('The client certificate that we present to it, a PEM file.'),
+    key: z.string().optional().describe("That certificate's private key, a PEM file."),
+  })
+  .refine(({ cert, key }) => (cert === undefined) === (key === undefined), '`cert` and `key` go together');
 
 export const agent = z.strictObject({
   side: z.enum(['internal', 'external']).describe('Whether it is ours.'),
-  url: z
-    .url({ protocol: /^https?$/ })
+  url: httpUrl.optional().describe('Its card is under here. Omit it for a pure caller.'),
+  origins: list(origin)
+    .default([])
+    .describe('Further origins that are its own, such as its gRPC port. They may be private, and get its credentials.'),
+  tls: tls.optional().describe('TLS towards its configured origins.'),
+  identity: identity.optional().describe('How we know it when it calls. Every kind that is named must hold.'),
+  scopes: list(scope)
     .optional()
-    .describe('Its card is under here. Omit it for a pure caller.'),
-  identity: z.strictObject({ apiKey: z.string().optional() }).optional(),
+    .describe("The scopes that it holds as a caller. With a JWT, the most that the token's scopes can be."),
   labels: z.record(z.string(), z.string()).default({}).describe('Facts that selectors and conditions can ask for.'),
   host: z.string().optional().describe("Also serve it at this host's root."),
   publicCard: z.boolean().default(false).describe('Serve its card to anyone on the external listener.'),
   card: z.string().optional().describe('The pinned copy of its card.'),
   expect: z.string().optional().describe('At any other tier, its calls are `CARD_INVALID`.'),
-  credentials: z.strictObject({ bearer: z.string().optional() }).optional(),
+  credentials: credentials.optional().describe('What we present to it, at its configured origins alone.'),
   originates: z
     .boolean()
     .optional()
@@ -26,8 +41,33 @@ export const agent = z.strictObject({
     .describe('Who may use tasks that the gateway has no record of: an agent by name, or `first-caller` for ours.'),
 });
 
-export const signer = z.strictObject({ jwks: z.string(), origins: list(z.string()) });
+export const signer = z.strictObject({
+  jwks: z.string().describe('Its public keys, a JWKS file.'),
+  origins: list(origin).describe('Its signature counts only on a card that is served from one of these origins.'),
+});
 
-export const egress = z.strictObject({ allow: list(z.string()).default([]) });
+export const egress = z.strictObject({
+  allow: list(addressRange).default([]).describe('Private ranges that unlisted agents and webhooks may be in.'),
+  proxy: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe(
+      'A proxy that takes CONNECT, with `user:password@` if it needs one. Internal agents are dialled directly.',
+    ),
+  noProxy: list(z.string().min(1))
+    .default([])
+    .describe('Hosts (each with its subdomains) and address ranges that are dialled directly.'),
+  unsafeProxyResolves: z
+    .boolean()
+    .default(false)
+    .describe('Give the proxy host names unchecked, where only it can resolve them. It must then refuse private ones.'),
+});
 
 export type AgentConfig = z.output<typeof agent>;
+export type SignerConfig = z.output<typeof signer>;
+export type EgressConfig = z.output<typeof egress>;
+
+/** The origins that the operator has said are this agent's: that of its `url`, and its `origins`. */
+export function configuredOrigins({ url, origins }: AgentConfig): readonly string[] {
+  return url === undefined ? origins : [new URL(url).origin, ...origins];
+}

@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { addressRange } from './addresses.js';
+import { list } from './units.js';
+
+/** RFC 6749, section 3.3. */
+export const SCOPE = /^[\x21\x23-\x5b\x5d-\x7e]+$/;
+
+export const scope = z.string().regex(SCOPE, 'a scope is one word of printable ASCII, with no quote or backslash');
+
+function oneOrMore<Item extends z.ZodType>(item: Item) {
+  return list(item).refine((items) => items.length > 0, 'expected at least one value');
+}
+
+const text = z.string().min(1);
+
+const jwt = z.strictObject({
+  issuer: text.describe("The token's `iss`."),
+  audience: oneOrMore(text).describe("The token's `aud` must name one of these."),
+  jwks: text.describe("The issuer's public keys: a JWKS file or URL."),
+  subject: oneOrMore(text).optional().describe("The token's `sub` must be one of these."),
+  claims: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
+    .default({})
+    .describe('Claims that must have, or list, these values: `{ client_id: planner }`.'),
+});
+
+const fingerprint = z
+  .string()
+  .transform((digits) => digits.replaceAll(':', '').toUpperCase())
+  .refine((digits) => /^[\dA-F]{64}$/.test(digits), 'expected a SHA-256 fingerprint: 64 hex digits');
+
+const mtls = z
+  .strictObject({
+    subject: text.optional().describe("The certificate's common name, or attributes of its subject: `CN=bot, O=Acme`."),
+    san: text.optional().describe('One of its alternative names: a DNS name, a URI, an email or an IP address.'),
+    fingerprint: oneOrMore(fingerprint).optional().describe('Its SHA-256 fingerprint; several during a rotation.'),
+  })
+  .refine((keys) => Object.keys(keys).length > 0, 'expected `subject`, `san` or `fingerprint`');
+
+export const identity = z
+  .strictObject({
+    apiKey: oneOrMore(text.regex(/^\S(.*\S)?$/, 'a key cannot start or end with white space'))
+      .optional()
+      .describe('Sent as `Authorization: Bearer` or `X-API-Key`; several during a rotation.'),
+    jwt: jwt.optional().describe('A JWT, sent as `Authorization: Bearer`.'),
+    mtls: mtls.optional().describe("A client certificate from one of the listener's `clientCa`."),
+    cidr: oneOrMore(addressRange).optional().describe('The address ranges that it calls from.'),
+  })
+  .refine((kinds) => Object.keys(kinds).length > 0, 'expected `apiKey`, `jwt`, `mtls` or `cidr`');
+
+export type IdentityConfig = z.output<typeof identity>;
+export type JwtIdentity = z.output<typeof jwt>;
+export type MtlsIdentity = z.output<typeof mtls>;
