@@ -6,8 +6,10 @@ import { learning } from './learning.js';
 import { limits } from './limits.js';
 import { listen } from './listen.js';
 import { references } from './references.js';
+import { reviewer } from './reviewers.js';
 import { store } from './store.js';
 import { duration, list } from './units.js';
+import type { YamlDocument } from './yaml-file.js';
 
 const secret = z.string().min(32, 'a secret needs 32 characters or more');
 
@@ -25,6 +27,7 @@ export const configSchema = z.strictObject({
   policies: z.string().default('policies').describe('A folder of policy files.'),
   agents: z.record(z.string().regex(/^[A-Za-z0-9][\w.-]{0,99}$/), agent).default({}),
   signers: z.record(z.string(), signer).default({}),
+  reviewers: z.record(z.string(), reviewer).default({}).describe('The people who answer holds, by name.'),
   egress: egress.prefault({}),
   cards: cards.prefault({}),
   audit: audit.prefault({}),
@@ -38,4 +41,11 @@ export const configSchema = z.strictObject({
 });
 
 /** `dataDir` and `policies` are absolute; resolve any other path in it against `dir`. */
-export type Config = z.output<typeof configSchema> & { readonly file: string; readonly dir: string };
+export type Config = z.output<typeof configSchema> & {
+  readonly file: string;
+  readonly dir: string;
+  /** This file and those that it names, but for the policies: a change to one calls for a reload. */
+  readonly files: readonly string[];
+  /** Where a setting was written, for a diagnostic about it. */
+  readonly locate: YamlDocument['locate'];
+};

@@ -1,3 +1,4 @@
+// Values as people write them. What could mean two things is an error that says so, never a guess.
 import { z } from 'zod';
 
 /** A list, or one value where a list is expected. */
@@ -5,15 +6,76 @@ export function list<Item extends z.ZodType>(item: Item) {
   return z.preprocess((value) => (Array.isArray(value) || value === undefined ? value : [value]), z.array(item));
 }
 
-const MILLISECONDS: Record<string, number> = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 };
-const BYTES: Record<string, number> = { B: 1, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30 };
-
-function quantity(units: Record<string, number>) {
-  return z.string().transform((text) => Number.parseFloat(text) * (units[text.replace(/^[\d.]+/, '')] ?? Number.NaN));
+function spellings(units: readonly (readonly [factor: number, names: string])[]): ReadonlyMap<string, number> {
+  return new Map(units.flatMap(([factor, names]) => names.split(' ').map((name) => [name, factor] as const)));
 }
 
-/** `15m`, in milliseconds. */
-export const duration = quantity(MILLISECONDS);
+const MILLISECONDS = spellings([
+  [1, 'ms msec msecs millisecond milliseconds'],
+  [1e3, 's sec secs second seconds'],
+  [6e4, 'm min mins minute minutes'],
+  [36e5, 'h hr hrs hour hours'],
+  [864e5, 'd day days'],
+  [7 * 864e5, 'w wk week weeks'],
+  [365 * 864e5, 'y yr yrs year years'],
+]);
 
-/** `8KiB`, in bytes. */
-export const size = quantity(BYTES);
+const BYTES = spellings([
+  [1, 'b byte bytes'],
+  [1e3, 'k kb kilobyte kilobytes'],
+  [1e6, 'm mb megabyte megabytes'],
+  [1e9, 'g gb gigabyte gigabytes'],
+  [1e12, 't tb terabyte terabytes'],
+  [2 ** 10, 'ki kib'],
+  [2 ** 20, 'mi mib'],
+  [2 ** 30, 'gi gib'],
+  [2 ** 40, 'ti tib'],
+]);
+
+const TERM = /(\d+(?:\.\d+)?)\s*([a-z]+)\s*/gy;
+
+/** Adds up terms such as `1h 30m`. NaN unless the whole text is such terms. */
+function sum(text: string, units: ReadonlyMap<string, number>): number {
+  const terms = [...text.toLowerCase().matchAll(TERM)];
+  if (terms.length === 0 || terms.map(([term]) => term).join('').length < text.length) return Number.NaN;
+  return Math.round(terms.reduce((total, [, count, unit = '']) => total + Number(count) * (units.get(unit) ?? NaN), 0));
+}
+
+/** The amount, or why there is none. */
+type Reading = number | string;
+
+const COMMA = 'a comma could mark thousands or decimals; write the number without one, as in 1500 or 1.5';
+
+function readDuration(text: string): Reading {
+  if (text === '0') return 0;
+  if (/^[\d.]+$/.test(text)) return 'a duration needs a unit: ms, s, m, h or d';
+  if (/\d\s*M$/.test(text)) return '`M` could mean minutes or months; write `m` for minutes, or count in days';
+  if (/\d,\d/.test(text)) return COMMA;
+  // A unit alone is one of it: `per: minute`.
+  const amount = MILLISECONDS.get(text.toLowerCase()) ?? sum(text, MILLISECONDS);
+  return Number.isSafeInteger(amount) ? amount : 'expected a duration, such as 30s, 15m, 1h30m or 7d';
+}
+
+function readSize(text: string): Reading {
+  if (/\d,\d/.test(text)) return COMMA;
+  const amount = /^\d+$/.test(text) ? Number(text) : sum(text, BYTES);
+  return Number.isSafeInteger(amount) ? amount : 'expected a size, such as 512B, 8KiB or 10MB';
+}
+
+function quantity(title: string, read: (text: string) => Reading) {
+  return z
+    .union([z.string(), z.number()])
+    .meta({ title })
+    .transform((input, context) => {
+      const reading = read(String(input).trim());
+      if (typeof reading === 'number') return reading;
+      context.addIssue({ code: 'custom', message: reading });
+      return z.NEVER;
+    });
+}
+
+/** `15m`, `15 min` or `1h30m`, in milliseconds. */
+export const duration = quantity('duration', readDuration);
+
+/** `8KiB` (powers of 1024) or `10 MB` (powers of 1000), in bytes. */
+export const size = quantity('size', readSize);

@@ -1,0 +1,114 @@
+// What the schema cannot see: settings that are each valid and do not go together, and files that are not there.
+import { accessSync, constants, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { ANONYMOUS } from '../party.js';
+import type { Config } from './config.js';
+import { type Diagnostic, errorAt, suggest } from './diagnostic.js';
+import { whyUnreadable } from './text-file.js';
+import type { KeyPath } from './yaml-file.js';
+
+type Setting = readonly [path: KeyPath, value: string | undefined];
+
+export function inconsistencies(config: Config): Diagnostic[] {
+  return [storeWithoutSecret, reservedNames, sharedCredentials, sharedHosts, sharedAddresses, unknownAdopters].flatMap(
+    (check) => check(config),
+  );
+}
+
+function storeWithoutSecret({ store, secret, locate }: Config): Diagnostic[] {
+  if (store === undefined || secret !== undefined) return [];
+  const fix = 'add `secret: "${CUSTOMS_SECRET}"`, with the same value at every replica';
+  return [errorAt(locate(['store'], 'key'), '`store` needs `secret`', fix)];
+}
+
+function reservedNames({ agents, locate }: Config): Diagnostic[] {
+  if (!Object.hasOwn(agents, ANONYMOUS)) return [];
+  const message = `\`${ANONYMOUS}\` is the caller that shows no credential`;
+  return [errorAt(locate(['agents', ANONYMOUS], 'key'), message, 'give this agent another name')];
+}
+
+function sharedCredentials(config: Config): Diagnostic[] {
+  const keys = Object.entries(config.agents).flatMap(([name, { identity }]) =>
+    [identity?.apiKey].flat().map((key, index): Setting => [['agents', name, 'identity', 'apiKey', index], key]),
+  );
+  const tokens = Object.entries(config.reviewers).map(
+    ([name, { token }]): Setting => [['reviewers', name, 'token'], token],
+  );
+  const admin: Setting = [['listen', 'admin', 'token'], config.listen.admin?.token];
+  return repeats(config, [admin, ...keys, ...tokens], 'credential');
+}
+
+function sharedHosts(config: Config): Diagnostic[] {
+  const hosts = Object.entries(config.agents).map(
+    ([name, { host }]): Setting => [['agents', name, 'host'], host?.toLowerCase()],
+  );
+  return repeats(config, hosts, 'host');
+}
+
+function sharedAddresses(config: Config): Diagnostic[] {
+  const addresses = Object.entries(config.listen).map(([name, listener]): Setting => {
+    const { host, port } = listener?.address ?? {};
+    return [['listen', name, 'address'], port ? `${host}:${port}` : undefined];
+  });
+  return repeats(config, addresses, 'address');
+}
+
+function repeats({ locate }: Config, settings: readonly Setting[], what: string): Diagnostic[] {
+  const owners = new Map<string, string>();
+  return settings.flatMap(([path, value]) => {
+    if (value === undefined) return [];
+    const owner = path.slice(0, 2).join('.');
+    const first = owners.get(value) ?? owner;
+    owners.set(value, first);
+    return first === owner ? [] : [errorAt(locate(path), `\`${first}\` has the same ${what}`, 'give each its own')];
+  });
+}
+
+function unknownAdopters({ agents, locate }: Config): Diagnostic[] {
+  const known = [...Object.keys(agents), 'first-caller'];
+  return Object.entries(agents).flatMap(([name, { adoptTasks }]) => {
+    if (adoptTasks === undefined || known.includes(adoptTasks)) return [];
+    return [
+      errorAt(locate(['agents', name, 'adoptTasks']), `unknown agent \`${adoptTasks}\``, suggest(adoptTasks, known)),
+    ];
+  });
+}
+
+export interface NamedFile {
+  readonly path: KeyPath;
+  readonly file: string;
+}
+
+/** Every certificate, key and pin that the configuration names. */
+export function namedFiles(config: Omit<Config, 'files'>): NamedFile[] {
+  const under = (path: KeyPath, files: Readonly<Record<string, string | undefined>> = {}) =>
+    Object.entries(files).map(([key, file]): Setting => [[...path, key], file]);
+  const settings = [
+    ...Object.entries(config.listen).flatMap(([name, listener]) => under(['listen', name, 'tls'], listener?.tls)),
+    ...config.signingKeys.map((file, index): Setting => [['signingKeys', index], file]),
+    ...Object.entries(config.agents).flatMap(([name, { card }]) => under(['agents', name], { card })),
+    ...Object.entries(config.signers).flatMap(([name, { jwks }]) => under(['signers', name], { jwks })),
+  ];
+  return settings.flatMap(([path, file]) =>
+    file === undefined || /^https?:\/\//.test(file) ? [] : [{ path, file: resolve(config.dir, file) }],
+  );
+}
+
+export function missingFiles(config: Config): Diagnostic[] {
+  return namedFiles(config).flatMap(({ path, file }) => {
+    const cause = whyNotAFile(file);
+    if (cause === undefined) return [];
+    const isPin = path.at(-1) === 'card';
+    const fix = isPin ? `\`customs card pin ${String(path[1])}\` writes it` : 'paths are relative to this file';
+    return [errorAt(config.locate(path), `cannot read the file named here: ${cause}`, fix)];
+  });
+}
+
+function whyNotAFile(file: string): string | undefined {
+  try {
+    accessSync(file, constants.R_OK);
+    return statSync(file).isDirectory() ? 'it is a folder' : undefined;
+  } catch (error) {
+    return whyUnreadable(error);
+  }
+}

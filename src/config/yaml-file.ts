@@ -1,0 +1,153 @@
+// YAML, read strictly and with the place of every value kept, so that a later check can point at it.
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseAllDocuments,
+  visit,
+  type YAMLError,
+} from 'yaml';
+import { type Diagnostic, errorAt, type Place, wholeFile } from './diagnostic.js';
+import { readTextFile, whyUnreadable } from './text-file.js';
+
+export type KeyPath = readonly PropertyKey[];
+
+/** What to underline: the value (the default), its key, or a stretch of the value's text. */
+export type Focus = 'value' | 'key' | { readonly start: number; readonly end: number };
+
+export interface YamlDocument {
+  readonly value: unknown;
+  /** The place of the value at `path`, or of the nearest one above it that was written. */
+  locate(path: KeyPath, focus?: Focus): Place;
+  /** A scalar as it was typed: `007`, where YAML reads the number 7. */
+  spelling(path: KeyPath): string | undefined;
+}
+
+export interface YamlFile {
+  readonly text: string;
+  /** Those that are well-formed and not empty. */
+  readonly documents: readonly YamlDocument[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Values under a key that matches `secretKeys` never show in a diagnostic. */
+export function readYamlFile(file: string, secretKeys?: RegExp): YamlFile {
+  let text: string;
+  try {
+    text = readTextFile(file);
+  } catch (error) {
+    const unreadable = errorAt(wholeFile(file), `cannot read this file: ${whyUnreadable(error)}`);
+    return { text: '', documents: [], diagnostics: [unreadable] };
+  }
+  return parseYaml(file, text, secretKeys);
+}
+
+export function parseYaml(file: string, text: string, secretKeys?: RegExp): YamlFile {
+  const lineCounter = new LineCounter();
+  const parsed = parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false, stringKeys: true });
+  const lines = (secretKeys ? blankSecrets(text, parsed, secretKeys) : text).split('\n');
+  const place = (start: number, end: number): Place => {
+    const { line, col } = lineCounter.linePos(start);
+    const excerpt = lines[line - 1] ?? '';
+    return { file, line, column: col, length: Math.min(end - start, excerpt.length - col + 1), excerpt };
+  };
+
+  const documents: YamlDocument[] = [];
+  const diagnostics: Diagnostic[] = [];
+  for (const document of parsed) {
+    // One slip confuses the parser for lines on end, and only its first complaint is worth reading.
+    const [fault] = [...document.errors, ...document.warnings];
+    if (fault) {
+      const at = place(...fault.pos);
+      diagnostics.push(errorAt(at, describeSyntax(fault), syntaxFix(fault, at.excerpt ?? '')));
+      continue;
+    }
+    try {
+      // Through JSON, so that no two places share an object by an alias, and no alias holds itself.
+      const value: unknown = JSON.parse(JSON.stringify(document.toJS()));
+      if (value !== null) documents.push(locatable(document, value, text, place));
+    } catch {
+      const at = place(document.range[0], document.range[0] + 1);
+      diagnostics.push(errorAt(at, 'an alias here has no anchor before it, holds itself or expands too far'));
+    }
+  }
+  return { text, documents, diagnostics };
+}
+
+function describeSyntax({ code, message }: YAMLError): string {
+  if (code === 'DUPLICATE_KEY') return 'this key appears twice';
+  // Some of the parser's messages end by quoting the text, which may be a secret.
+  return `not valid YAML: ${message.replace(/: .*$/s, '')}`;
+}
+
+function syntaxFix({ code }: YAMLError, line: string): string | undefined {
+  if (code === 'TAB_AS_INDENT') return 'indent with spaces';
+  if (code === 'BAD_DQ_ESCAPE') return 'a backslash stays as it is between single quotes';
+  if (/(?<!["'])\$\{/.test(line)) return 'put `${...}` in quotes';
+  if (/\$\S*\[/.test(line)) return 'put a JSONPath with brackets in quotes';
+  if (/\bwhen:/.test(line)) return 'put the whole condition in single quotes';
+  return undefined;
+}
+
+function blankSecrets(text: string, documents: readonly Document[], secretKeys: RegExp): string {
+  const characters = text.replace(/(?<=:\/\/)[^\s/]+(?=@)/g, (login) => '*'.repeat(login.length)).split('');
+  for (const document of documents) {
+    visit(document, {
+      Scalar(role, { range, source = '' }, ancestors) {
+        if (role === 'key' || !range || /^\$\{[^}]*\}$/.test(source)) return;
+        if (!secretKeys.test(String(ancestors.findLast(isPair)?.key))) return;
+        for (let at = range[0]; at < range[1]; at++) if (characters[at] !== '\n') characters[at] = '*';
+      },
+    });
+  }
+  return characters.join('');
+}
+
+function locatable(
+  document: Document,
+  value: unknown,
+  text: string,
+  place: (start: number, end: number) => Place,
+): YamlDocument {
+  const whole = (node: Node | undefined) => place(node?.range?.[0] ?? 0, node?.range?.[1] ?? 0);
+  return {
+    value,
+    spelling(path) {
+      const { node, exact } = descend(document, path);
+      return exact && isScalar(node) ? node.source : undefined;
+    },
+    locate(path, focus = 'value') {
+      const { key, node, exact } = descend(document, path);
+      const isBlock = (isMap(node) || isSeq(node)) && !node.flow;
+      const isEmpty = node?.range?.[0] === node?.range?.[1];
+      if (key && (focus === 'key' || !exact || isBlock || isEmpty)) return whole(key);
+      if (typeof focus === 'string' || !isScalar(node) || !node.range) return whole(node);
+      // A stretch can be found only where quoting and folding have left the text as it was.
+      const offset = text.slice(node.range[0], node.range[1]).indexOf(String(node.value).trimEnd());
+      const start = node.range[0] + offset;
+      return offset < 0 ? whole(node) : place(start + focus.start, start + focus.end);
+    },
+  };
+}
+
+function descend(document: Document, path: KeyPath): { key?: Node; node?: Node; exact: boolean } {
+  let key: Node | undefined;
+  let node = document.contents ?? undefined;
+  for (const step of path) {
+    const parent = isAlias(node) ? node.resolve(document) : node;
+    // One value where a list is expected is that list's first item.
+    if (step === 0 && !isSeq(parent)) continue;
+    const pair = isMap(parent) ? parent.items.find((item) => String(item.key) === step) : undefined;
+    const child = isSeq(parent) ? parent.items[Number(step)] : pair?.value;
+    if (!pair && !isNode(child)) return { key, node, exact: false };
+    key = isNode(pair?.key) ? pair.key : undefined;
+    node = isNode(child) ? child : undefined;
+  }
+  return { key, node, exact: true };
+}

@@ -1,0 +1,217 @@
+// What the evaluator is told and what it answers. A decision is a value: carrying it out is others' work.
+// Durations are milliseconds and sizes are bytes.
+import type { Refusal } from '../refusal.js';
+
+export const PERMISSIONS = ['send', 'read', 'cancel', 'push', 'card'] as const;
+export type Permission = (typeof PERMISSIONS)[number];
+
+/** What a condition can ask about a message, beside the two parties. */
+export interface Facts {
+  /** The A2A 1.0 name, such as `SendMessage`. */
+  readonly operation: string;
+  readonly permission: Permission;
+  readonly hops: number;
+  readonly marks: readonly string[];
+  /** Milliseconds since the epoch. */
+  readonly now: number;
+  /** The values of the message's data parts, as plain JSON. Called only if a condition reads them. */
+  data(): readonly unknown[];
+  metadata(): Readonly<Record<string, unknown>>;
+}
+
+export interface HopLimits {
+  readonly max: number;
+  readonly revisits: number;
+  readonly budget: number;
+  readonly suspects: number;
+}
+
+export interface Rate {
+  readonly rule: string;
+  readonly limit: number;
+  readonly per: number;
+}
+
+export interface Scopes {
+  /** The caller needs all of these. */
+  readonly require: readonly string[];
+  /** The callee gets at most these. Absent, no rule limits them. */
+  readonly grant?: readonly string[];
+}
+
+/** One entry of RFC 9396 `authorization_details`. */
+export type AuthorizationDetail = { readonly type: string } & Readonly<Record<string, unknown>>;
+
+export interface Hold {
+  readonly rules: readonly string[];
+  readonly timeout: number;
+  /** Each must be met: `quorum` reviewers from the `approvers` groups. With no group, anyone who may answer holds. */
+  readonly approvals: readonly { readonly approvers: readonly string[]; readonly quorum: number }[];
+}
+
+export interface Handoff {
+  readonly rules: readonly string[];
+  /** Fields of the record. */
+  readonly require: readonly string[];
+  readonly carry: readonly string[];
+  /** `carry` accepts a sole candidate for a parent. */
+  readonly inferred: boolean;
+  /** Keys of `policy.schemas`. Each must hold. */
+  readonly schemas: readonly string[];
+  readonly resultSchemas: readonly string[];
+  readonly onFailure: 'refuse' | 'hold' | { readonly route: string };
+  readonly onExpiry: 'cancel' | 'hold';
+  /** Who answers, and for how long, when `onFailure` or `onExpiry` is `hold`. */
+  readonly hold: Hold;
+}
+
+/** What the matching call rules ask of a call. */
+export interface CallTerms {
+  readonly hops: HopLimits;
+  readonly rates: readonly Rate[];
+  readonly scopes: Scopes;
+  /** For a minted token. Absent, no rule sets any. */
+  readonly details?: readonly AuthorizationDetail[];
+  /** RFC 9470: the caller's `acr` is one of these. Absent, any will do. */
+  readonly acr?: readonly string[];
+  /** RFC 9470: the longest time since the caller's user authenticated. */
+  readonly maxAge?: number;
+  readonly handoff?: Handoff;
+  /** The call waits for a person. Only a send is ever held. */
+  readonly hold?: Hold;
+}
+
+/** What a rule in report mode would have done. */
+export interface Report {
+  readonly rule: string;
+  /** `allow`, `deny`, `fail` (its condition threw), or the key of an action: `hold`, `rate`, `redact` and so on. */
+  readonly would: readonly string[];
+}
+
+export interface CallDecision extends CallTerms {
+  /** Absent, the call is allowed. */
+  readonly refusal?: Refusal;
+  /** The enforced rules that matched. */
+  readonly rules: readonly string[];
+  readonly reports: readonly Report[];
+  /** The rules that would have refused, and ask a person instead. Their terms are part of `hold`. */
+  readonly escalated: readonly string[];
+  /** The rule that set each of `hops`, where one did. */
+  readonly hopRules: Readonly<Partial<Record<keyof HopLimits, string>>>;
+}
+
+/** The keys and indices that lead to a value. */
+export type Location = readonly (string | number)[];
+
+/** A compiled JSONPath. */
+export interface Path {
+  readonly source: string;
+  /** Where it matches in plain JSON. */
+  locate(value: unknown): Location[];
+}
+
+/** Strictest first. */
+export const TREATMENTS = ['block', 'remove', 'mask', 'hash', 'token'] as const;
+export type Treatment = (typeof TREATMENTS)[number];
+
+export interface Redaction {
+  readonly rule: string;
+  readonly with: Treatment;
+  /** Only with `token`. */
+  readonly restore: boolean;
+}
+
+export interface KindRedaction extends Redaction {
+  /** A built-in kind, an author's detector or a learned name; never the group `pii`. */
+  readonly kind: string;
+}
+
+export interface PathRedaction extends Redaction {
+  readonly path: Path;
+}
+
+export interface Learning {
+  readonly rule: string;
+  readonly as: string;
+  readonly paths: readonly Path[];
+  readonly ttl: number;
+}
+
+export const PART_KINDS = ['text', 'data', 'file', 'raw', 'url'] as const;
+
+/** Allow-lists. An absent one restricts nothing. */
+export interface Downscope {
+  readonly rules: readonly string[];
+  readonly metadata?: readonly string[];
+  /** Of data parts. A dot leads into an object: `customer.id`. */
+  readonly fields?: readonly string[];
+  /** `raw` is a file's bytes and `url` a link to one. A rule's `file` is both. */
+  readonly parts?: readonly Exclude<(typeof PART_KINDS)[number], 'file'>[];
+  /** In lower case; `image/*` is every image. */
+  readonly mediaTypes?: readonly string[];
+  readonly history?: number;
+  readonly extensions?: readonly string[];
+  /** In lower case. */
+  readonly headers?: readonly string[];
+  readonly advertise?: readonly string[];
+}
+
+/** The one that sends least comes first. */
+export const STRATEGIES = ['pull', 'summary', 'layered', 'full'] as const;
+
+export interface ContextPlan {
+  readonly rule: string;
+  readonly strategy: (typeof STRATEGIES)[number];
+  readonly maxTokens: number;
+  readonly verbatim: readonly Path[];
+}
+
+export interface ReferencePlan {
+  readonly rule: string;
+  /** A larger part goes by reference. */
+  readonly over?: number;
+  /** The parts of a larger message go by reference. */
+  readonly messageOver?: number;
+  /** What these match goes by reference, whatever its size. */
+  readonly paths: readonly Path[];
+  readonly ttl: number;
+  /** Absent, reads are not limited. */
+  readonly reads?: number;
+  readonly bind: boolean;
+}
+
+/** Strictest first. */
+export const OPAQUE_TREATMENTS = ['block', 'remove', 'allow'] as const;
+
+/** The actions of the matching flow rules, merged. */
+export interface FlowPlan {
+  readonly learn: readonly Learning[];
+  readonly mark: readonly string[];
+  readonly downscope?: Downscope;
+  /** One entry a kind: the strictest that any rule asks for. */
+  readonly redactKinds: readonly KindRedaction[];
+  readonly redactPaths: readonly PathRedaction[];
+  /** For bytes that cannot be read. Absent when nothing is redacted and no rule says otherwise: they pass. */
+  readonly opaque?: { readonly rule: string; readonly with: (typeof OPAQUE_TREATMENTS)[number] };
+  /** Invisible and direction-changing characters are taken out. */
+  readonly stripInvisible?: { readonly rule: string };
+  readonly context?: ContextPlan;
+  readonly reference?: ReferencePlan;
+  readonly episodes?: { readonly rule: string; readonly ttl: number };
+}
+
+export interface FlowReport extends Report {
+  /** To be counted and not carried out. */
+  readonly plan: FlowPlan;
+}
+
+export interface FlowDecision {
+  /** Absent, the content may move once `plan` has been carried out. */
+  readonly refusal?: Refusal;
+  /** The enforced rules that matched. */
+  readonly rules: readonly string[];
+  readonly plan: FlowPlan;
+  readonly reports: readonly FlowReport[];
+  /** Another message between these parties may be decided otherwise. If not, one decision serves a whole stream. */
+  readonly varies: boolean;
+}
