@@ -1,0 +1,47 @@
+/** The two ends of the pipeline. Behind these interfaces lie HTTP, SSE and gRPC; in front of them nothing knows which. */
+import type { X509Certificate } from 'node:crypto';
+import type { HeaderMap, Reply, Request } from '../a2a/exchange.js';
+import type { Side } from '../party.js';
+import type { Refusal } from '../refusal.js';
+
+/** Who is on the line, before anything has been read. */
+export interface Connection {
+  readonly side: Side;
+  readonly headers: HeaderMap;
+  readonly remoteAddress: string;
+  /** Only if the listener's `clientCa` vouches for it. */
+  readonly certificate: X509Certificate | undefined;
+}
+
+/** A listed agent by its name, or an unlisted one by the origin and the undecoded rest of the path under `/via/`. */
+export type Target = { readonly agent: string } | { readonly origin: string; readonly path: string };
+
+/** The caller's end of one call. */
+export interface Inbound extends Connection {
+  /** Reads the body within the limits and parses it, once. Rejects with a refusal. */
+  read(): Promise<{ readonly target: Target; readonly request: Request }>;
+  /** Runs `listener` if the caller leaves before the call has ended, at once if it already has. */
+  onLeave(listener: () => void): void;
+  /** Answers and ends, in the caller's own binding and version. */
+  reply(reply: Reply, headers: HeaderMap): void;
+  /** Starts a stream. */
+  open(headers: HeaderMap): void;
+  /** Sends one event. Resolves when the caller can take more, or has left. */
+  send(event: Reply): Promise<void>;
+  end(): void;
+  /** Ends with a refusal, at any stage: before the body was read, after it, or in an open stream. */
+  refuse(refusal: Refusal, told: { readonly decision: string; readonly explain: boolean }): Promise<void>;
+}
+
+/** What an agent answered: one reply, or a stream that is read no faster than it is iterated. */
+export type Answer =
+  | { readonly headers: HeaderMap; readonly reply: Reply }
+  | { readonly headers: HeaderMap; readonly events: AsyncIterable<Reply> };
+
+/** The callee's end of one call. It is sent once, and never again. */
+export interface Outbound {
+  /** Rejects, as the events do, with a refusal. */
+  readonly answer: Promise<Answer>;
+  /** Closes the call at the agent. */
+  abort(): void;
+}
