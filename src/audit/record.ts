@@ -1,0 +1,121 @@
+// What an audit record holds: names, rules, paths, kinds, counts and keyed digests, never a value from a message.
+import type { Change } from '../change.js';
+import type { Reason } from '../refusal.js';
+
+export const FORMAT = 1;
+
+export const EVENTS = [
+  'request',
+  'reply',
+  'event',
+  'push',
+  'card',
+  'reference',
+  'context',
+  'episode',
+  'tier',
+  'reload',
+  'handoff',
+  'hold',
+  'checkpoint',
+] as const;
+
+/** `recorded` is for what is no decision: a reload, a change of tier, a checkpoint. */
+export const OUTCOMES = ['allowed', 'refused', 'held', 'failed', 'recorded'] as const;
+
+export type AuditEvent = (typeof EVENTS)[number];
+export type Outcome = (typeof OUTCOMES)[number];
+export type Facts = Readonly<Record<string, string | number | boolean | undefined>>;
+
+/** What a rule in report mode would have done. */
+export interface Reported {
+  readonly rule: string;
+  /** It would have refused, for this reason. */
+  readonly reason?: Reason;
+  readonly changes?: readonly Change[];
+  /** Any other effect, in a word or two: `allow`, `hold`. */
+  readonly would?: string;
+}
+
+/** What the gateway says about one step. `from` and `to` are the direction in which the content went. */
+export interface AuditEntry {
+  /** From `newId`, when the caller needs it beforehand. */
+  readonly id?: string;
+  readonly event: AuditEvent;
+  readonly outcome: Outcome;
+  readonly call?: string;
+  /** The first call of the chain. */
+  readonly root?: string;
+  /** The call that led to this one, and the evidence by which it was found: `header`, `inferred` and so on. */
+  readonly parent?: string;
+  readonly parentBy?: string;
+  readonly from?: string;
+  readonly to?: string;
+  readonly fromTier?: string;
+  readonly toTier?: string;
+  readonly fromBecause?: string;
+  readonly toBecause?: string;
+  readonly operation?: string;
+  readonly reason?: Reason;
+  readonly detail?: string;
+  readonly rules?: readonly string[];
+  readonly revision?: string;
+  readonly changes?: readonly Change[];
+  readonly reported?: readonly Reported[];
+  readonly hops?: number;
+  readonly visited?: readonly string[];
+  /** A keyed digest of the task's id. */
+  readonly task?: string;
+  readonly trace?: string;
+  readonly marks?: readonly string[];
+  readonly scopes?: readonly string[];
+  readonly facts?: Facts;
+}
+
+/** An entry with its place in a chain. */
+export interface AuditRecord extends AuditEntry {
+  readonly v: typeof FORMAT;
+  readonly id: string;
+  readonly time: string;
+  readonly rules: readonly string[];
+  readonly changes: readonly Change[];
+  /** The chain: the replica's name and a suffix that sets it apart from other processes of that name. */
+  readonly replica: string;
+  /** Counts from 1 along the chain. */
+  readonly seq: number;
+  /** The SHA-256 of the line before, in hex. */
+  readonly prev: string;
+}
+
+/** Gives `undefined` for a line that is no record of this format, so that a damaged line cannot stop a reader. */
+export function parseRecord(line: string): AuditRecord | undefined {
+  try {
+    const value = JSON.parse(line);
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** By hand, not with zod: this runs a million times in a query. */
+function isRecord(value: Partial<AuditRecord>): value is AuditRecord {
+  const { v, id, time, event, outcome, replica, seq, prev, rules, changes, reported = [] } = value;
+  return (
+    v === FORMAT &&
+    Number.isSafeInteger(seq) &&
+    [id, time, event, outcome, replica, prev].every(isText) &&
+    [value.from, value.to, value.operation, value.reason, value.call].every((name = '') => isText(name)) &&
+    Array.isArray(rules) &&
+    rules.every(isText) &&
+    areChanges(changes) &&
+    reported.every((report) => isText(report.rule) && areChanges(report.changes ?? []))
+  );
+}
+
+function isText(value: unknown): boolean {
+  return typeof value === 'string';
+}
+
+function areChanges(changes: readonly Change[] | undefined): boolean {
+  return changes?.every(({ action, kind, count }) => isText(action) && isText(kind) && count >= 0) ?? false;
+}
