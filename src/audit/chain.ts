@@ -1,5 +1,4 @@
 // One chain, held by this process: its records, its files and its head.
-import { mkdirSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import type { Clock } from '../clock.js';
 import type { Keyring } from '../keys/keyring.js';
@@ -73,7 +72,6 @@ export class Chain {
 
   /** Goes on in a new file. The numbering goes on too, so a file that was deleted leaves a gap. */
   startFile(): void {
-    mkdirSync(this.#folder.dir, { recursive: true });
     this.lock.restore();
     const next = this.#open(this.#end.seq + 1);
     this.#full.push(this.#file);
@@ -125,10 +123,10 @@ export class Chain {
 
   async #sync(): Promise<void> {
     const [file, full, isNew] = [this.#file, this.#full.splice(0), this.#fileIsNew];
-    this.#fileIsNew = false;
     try {
       for (const each of [...full, file]) await each.sync();
       if (isNew) await Promise.all([file.syncTip(), syncFolder(this.#folder.dir)]);
+      this.#fileIsNew = file !== this.#file;
     } finally {
       for (const each of full) each.close();
     }

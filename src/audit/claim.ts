@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import type { Logger } from '../log.js';
 import { Chain, type Folder } from './chain.js';
-import { listChains } from './files.js';
+import { FOLDER_MODE, listChains } from './files.js';
 import { writeHead } from './head.js';
 import { timeAt } from './lines.js';
 import { START } from './link.js';
@@ -20,7 +20,7 @@ export interface Claimed {
 }
 
 export async function claimChain(folder: Folder, replica: string, log: Logger): Promise<Claimed> {
-  mkdirSync(folder.dir, { recursive: true, mode: 0o750 });
+  mkdirSync(folder.dir, { recursive: true, mode: FOLDER_MODE });
   for (const { chain } of listChains(folder.dir)) {
     const claimed = chain.replace(SUFFIX, '') === replica && (await resumeChain(folder, chain, log));
     if (claimed) return claimed;

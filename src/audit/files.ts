@@ -16,6 +16,10 @@ export interface ChainFiles {
   readonly segments: readonly Segment[];
 }
 
+/** A log shipper in the gateway's group can read the log. */
+export const FOLDER_MODE = 0o750;
+export const FILE_MODE = 0o640;
+
 const SEQ_DIGITS = 12;
 const SEGMENT = /^(.+)_(\d{12,15})\.jsonl$/;
 const HEAD_OR_TIP = /^(.+)\.(?:head|tip)$/;

@@ -5,7 +5,7 @@ import { rename, writeFile } from 'node:fs/promises';
 import { errorCode } from '../error-code.js';
 import type { Generation, Keyring } from '../keys/keyring.js';
 import type { SigningKey } from '../keys/signing.js';
-import { headFile, tipFile } from './files.js';
+import { FILE_MODE, headFile, tipFile } from './files.js';
 import type { Position } from './link.js';
 import { FORMAT } from './record.js';
 import { type OpenedSeal, openSeal, type Seal, signSeal, type TrustedKeys } from './seal.js';
@@ -15,7 +15,7 @@ const TIP_READS = 3;
 /** Replaces the head in one step: a reader or a crash finds the old one or the new one. */
 export async function writeHead(dir: string, seal: Seal, key: SigningKey): Promise<void> {
   const file = headFile(dir, seal.chain);
-  await writeFile(`${file}-new`, `${signSeal('head', seal, key)}\n`, { mode: 0o640, flush: true });
+  await writeFile(`${file}-new`, `${signSeal('head', seal, key)}\n`, { mode: FILE_MODE, flush: true });
   await rename(`${file}-new`, file);
 }
 

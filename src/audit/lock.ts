@@ -2,10 +2,10 @@
 // process is to create the next number, which only one of several rivals can do.
 import { randomUUID } from 'node:crypto';
 import {
-  linkSync,
+  linkSync, mkdirSync,
   readdirSync,
   readFileSync,
-  readlinkSync,
+  readlinkSync, mkdirSync,
   rmSync,
   statSync,
   truncateSync,
@@ -15,6 +15,7 @@ import {
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { errorCode } from '../error-code.js';
+import { FOLDER_MODE } from './files.js';
 
 /** A holder on another host or in another container cannot be asked whether it lives, so it renews a lease. */
 const LEASE = 30_000;
@@ -47,15 +48,16 @@ export class ChainLock {
   renew(): boolean {
     const now = Date.now();
     if (Math.abs(now - this.#renewed) < RENEW_AFTER) return true;
+    this.restore();
     if (this.#superseded()) return false;
-    if (statSync(this.#file, { throwIfNoEntry: false })) utimesSync(this.#file, new Date(now), new Date(now));
-    else this.#create();
+    utimesSync(this.#file, new Date(now), new Date(now));
     this.#renewed = now;
     return true;
   }
 
-  /** For when the folder may have been emptied. */
+  /** For when the folder may have been deleted. */
   restore(): void {
+    mkdirSync(this.#dir, { recursive: true, mode: FOLDER_MODE });
     if (!statSync(this.#file, { throwIfNoEntry: false })) this.#create();
   }
 

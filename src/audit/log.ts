@@ -111,8 +111,8 @@ export class AuditLog {
 
   #prepareFile(): void {
     const { file, lock } = this.#chain;
-    if (!file.isIntact()) this.#replaceFile();
     if (!lock.renew()) throw new Error('another process has taken over the chain');
+    if (!file.isIntact()) this.#replaceFile();
     if (this.#chain.file.size >= this.#settings.rotateSize) this.#rotate();
   }
 
@@ -165,10 +165,10 @@ export class AuditLog {
 
   /** Runs with or without traffic, so a replica that a load balancer has dropped finds its own way back. */
   async #keepUp(): Promise<void> {
-    if (!this.#chain.file.isIntact() || !this.#chain.file.isInPlace()) this.#replaceFile();
     if (!this.#chain.lock.renew()) await this.#changeChain();
-    this.#checkpointIfDue();
+    if (!this.#chain.file.isIntact() || !this.#chain.file.isInPlace()) this.#replaceFile();
     if (this.#chain.headIsStale) await this.#chain.signHead();
+    this.#checkpointIfDue();
     this.#recover();
     await this.#tendIfDue();
   }

@@ -33,8 +33,8 @@ export interface Reported {
   /** It would have refused, for this reason. */
   readonly reason?: Reason;
   readonly changes?: readonly Change[];
-  /** Any other effect, in a word or two: `allow`, `hold`. */
-  readonly would?: string;
+  /** `allow`, `deny`, `fail` (its condition threw), or the key of an action: `hold`, `rate`, `redact` and so on. */
+  readonly would?: readonly string[];
 }
 
 /** What the gateway says about one step. `from` and `to` are the direction in which the content went. */
@@ -105,15 +105,18 @@ function isRecord(value: Partial<AuditRecord>): value is AuditRecord {
     Number.isSafeInteger(seq) &&
     [id, time, event, outcome, replica, prev].every(isText) &&
     [value.from, value.to, value.operation, value.reason, value.call].every((name = '') => isText(name)) &&
-    Array.isArray(rules) &&
-    rules.every(isText) &&
+    areTexts(rules) &&
     areChanges(changes) &&
-    reported.every((report) => isText(report.rule) && areChanges(report.changes ?? []))
+    reported.every((report) => isText(report.rule) && areTexts(report.would ?? []) && areChanges(report.changes ?? []))
   );
 }
 
 function isText(value: unknown): boolean {
   return typeof value === 'string';
+}
+
+function areTexts(values: unknown): boolean {
+  return Array.isArray(values) && values.every(isText);
 }
 
 function areChanges(changes: readonly Change[] | undefined): boolean {

@@ -11,9 +11,9 @@ import {
   writeSync,
 } from 'node:fs';
 import { promisify } from 'node:util';
+import { FILE_MODE } from './files.js';
 
 const syncData = promisify(fdatasync);
-const MODE = 0o640;
 
 export class SegmentFile {
   /** When its first record was written. */
@@ -29,9 +29,9 @@ export class SegmentFile {
     this.begun = begun;
     this.#file = file;
     this.#tipFile = tipFile;
-    this.#tip = openSync(tipFile, constants.O_WRONLY | constants.O_CREAT, MODE);
+    this.#tip = openSync(tipFile, constants.O_WRONLY | constants.O_CREAT, FILE_MODE);
     try {
-      this.#records = openSync(file, 'a', MODE);
+      this.#records = openSync(file, 'a', FILE_MODE);
     } catch (error) {
       closeSync(this.#tip);
       throw error;
