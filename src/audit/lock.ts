@@ -2,10 +2,11 @@
 // process is to create the next number, which only one of several rivals can do.
 import { randomUUID } from 'node:crypto';
 import {
-  linkSync, mkdirSync,
+  linkSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
-  readlinkSync, mkdirSync,
+  readlinkSync,
   rmSync,
   statSync,
   truncateSync,
