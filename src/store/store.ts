@@ -1,3 +1,9 @@
+import { randomBytes } from 'node:crypto';
+import { Refusal } from '../refusal.js';
+
+/** The layout of stored data. A release refuses a store that was written in another. */
+export const STORE_FORMAT = 1;
+
 /** A family of keys with one owner in the code, such as `owners` or `refs`. */
 export interface Space {
   readonly name: string;
@@ -23,6 +29,7 @@ export type Condition = 'absent' | { readonly version: string };
 /** Every `ttl` is in milliseconds, and required: everything expires. */
 export type Write =
   | { readonly put: Key; readonly value: Buffer; readonly ttl: number; readonly if?: Condition }
+  /** Removes the entry, the counter and the set of that key. `if` is about the entry. */
   | { readonly delete: Key; readonly if?: Condition }
   /** Adds to a counter, and fails if the sum would pass `max`. The ttl starts with the counter. */
   | { readonly add: Key; readonly amount: number; readonly ttl: number; readonly max?: number }
@@ -47,11 +54,34 @@ export interface Store {
   members(key: Key): Promise<ReadonlyMap<string, string>>;
   /** The entries of a space whose ids start with `prefix`, in no promised order. Not for the way of a call. */
   scan(space: Space, prefix?: string): AsyncIterable<[id: string, entry: Entry]>;
-  /** Makes all the writes or none. Once it has resolved, they survive a crash of this process. */
+  /**
+   * Makes all the writes or none. Once it has resolved, they survive a crash of this process.
+   * An `if` is judged on what was there before the commit; a `max` also counts the commit's earlier adds and joins.
+   */
   commit(writes: readonly Write[]): Promise<Committed>;
   /** Commits behind the caller's back; this process's later reads see it. For writes whose loss can only refuse. */
   defer(writes: readonly Write[]): void;
   /** Resolves if the store can be used. */
   ping(): Promise<void>;
   close(): Promise<void>;
+}
+
+export function keyOf(write: Write): Key {
+  if ('put' in write) return write.put;
+  if ('add' in write) return write.add;
+  if ('join' in write) return write.join;
+  return 'leave' in write ? write.leave : write.delete;
+}
+
+export const VERSION_LENGTH = 20;
+
+/** Gives entry versions that no other process gives, and none twice. */
+export function versions(): () => string {
+  const writer = randomBytes(6).toString('base64url');
+  let written = 0;
+  return () => writer + (written++).toString(36).padStart(VERSION_LENGTH - writer.length, '0');
+}
+
+export function unavailable(detail: string, cause?: unknown): Refusal {
+  return new Refusal('UNAVAILABLE', 'the gateway cannot use its store', { detail, cause });
 }
