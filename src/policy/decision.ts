@@ -1,9 +1,7 @@
 // What the evaluator is told and what it answers. A decision is a value: carrying it out is others' work.
 // Durations are milliseconds and sizes are bytes.
+import type { Permission } from '../a2a/protocol.js';
 import type { Refusal } from '../refusal.js';
-
-export const PERMISSIONS = ['send', 'read', 'cancel', 'push', 'card'] as const;
-export type Permission = (typeof PERMISSIONS)[number];
 
 /** What a condition can ask about a message, beside the two parties. */
 export interface Facts {

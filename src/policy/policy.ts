@@ -1,0 +1,27 @@
+import type { DetectorDefinition } from '../detect/definition.js';
+import type { CallRule } from './call-rule.js';
+import type { CallDecision, FlowDecision } from './decision.js';
+import type { FlowRule } from './flow-rule.js';
+import type { Pairs } from './pairs.js';
+import type { Located } from './rule.js';
+import type { NamedSchema } from './schemas.js';
+import type { Tier } from './tiers.js';
+
+/** A policy folder, checked and compiled. It never changes: a reload makes another. */
+export interface Policy {
+  /** A digest of the files' names and text. */
+  readonly revision: string;
+  /** The files and folders that were read: a change to one calls for a reload. */
+  readonly files: readonly string[];
+  readonly unmatchedFlows: 'deny' | 'allow';
+  readonly tiers: readonly Tier[];
+  /** The authors' own, by name. Learned names are in the flow rules. */
+  readonly detectors: Readonly<Record<string, DetectorDefinition>>;
+  /** By `NAME@1`. */
+  readonly schemas: ReadonlyMap<string, NamedSchema>;
+  /** Sorted by id, so that no decision depends on where a rule was written. */
+  readonly calls: readonly (CallRule & Located)[];
+  readonly flows: readonly (FlowRule & Located)[];
+  readonly callPairs: Pairs<CallRule & Located, CallDecision>;
+  readonly flowPairs: Pairs<FlowRule & Located, FlowDecision>;
+}
