@@ -1,0 +1,21 @@
+import type { Hint, Span } from './finding.js';
+
+/** How much text to the left of a match a detector may consult. A stream keeps this much of what it has released. */
+export const LEFT_CONTEXT = 128;
+
+export interface Match extends Span {
+  /** Where the evidence starts, if that is before the value: the `=` of `password=`. A stream never cuts after it. */
+  readonly lead?: number;
+}
+
+/**
+ * Finds one kind in folded text. What lies before `from` is context only.
+ *
+ * Whether a match starts at some place depends on the text alone, and on no earlier match but one that covers the
+ * place. That is what lets a stream cut between matches and get the result of the whole.
+ */
+export interface Detector {
+  find(text: string, from: number, hint: Hint): readonly Match[];
+  /** The first place, from `from` on, at which more text could change the result; `text.length` if there is none. */
+  undecidedFrom(text: string, from: number, hint: Hint): number;
+}

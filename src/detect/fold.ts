@@ -1,0 +1,133 @@
+/**
+ * Detectors read folded text, in which full-width, invisible and decomposed characters and other scripts' digits hide
+ * nothing. Each character folds by itself (a letter with its accents), so pieces fold to the same text as the whole.
+ */
+
+import type { Span } from './finding.js';
+
+const ACCENTS = '\\u0300-\\u036f\\u1ab0-\\u1aff\\u1dc0-\\u1dff\\u20d0-\\u20ff\\ufe20-\\ufe2f';
+/** What joins the letter before it: accents, Hangul vowels and finals, kana voicing marks. */
+const JOINER = `[${ACCENTS}\\u1161-\\u11ff\\u3099\\u309a\\uff9e\\uff9f]`;
+const MAX_JOINERS = 30;
+
+const NON_ASCII = /[^\0-\x7f]/;
+const CHANGING = '[\\p{Changes_When_NFKC_Casefolded}\\p{Cf}\\p{Nd}\\p{Pd}\\p{Zs}\\u2212\\u2018\\u2019\\u201c\\u201d]';
+/** Starts at a character that may change, or at a joiner whose letter is then looked up: plain letters cost nothing. */
+const FOLDABLE = new RegExp(`(?=[^\\0-\\x7f])(?:(${JOINER})|(?=\\p{L})${CHANGING}|(${CHANGING}))`, 'gu');
+const JOINERS = new RegExp(`${JOINER}{0,${MAX_JOINERS}}`, 'uy');
+const DROPPED = new RegExp(`[${ACCENTS}\\p{Default_Ignorable_Code_Point}\\p{Cf}]`, 'gu');
+const LAST_LETTER = /\p{L}$/u;
+const UNSETTLED = new RegExp(`(?:\\p{L}?${JOINER}+|\\p{L})?[\\ud800-\\udbff]?$`, 'u');
+const DIGIT = /^\p{Nd}$/u;
+
+/** A character whose folded form has another length. */
+interface Edit {
+  readonly start: number;
+  readonly end: number;
+  readonly foldedStart: number;
+  readonly foldedEnd: number;
+}
+
+export class Folded {
+  readonly text: string;
+  readonly #edits: readonly Edit[];
+
+  constructor(text: string, edits: readonly Edit[] = []) {
+    this.text = text;
+    this.#edits = edits;
+  }
+
+  /** Where, in the original, the character at `index` starts. */
+  startOf(index: number): number {
+    const edit = this.#lastEditUpTo(index);
+    if (!edit) return index;
+    return index < edit.foldedEnd ? edit.start : edit.end + index - edit.foldedEnd;
+  }
+
+  /** Where, in the original, the character before `index` ends. */
+  endOf(index: number): number {
+    const edit = this.#lastEditUpTo(index - 1);
+    return edit ? edit.end + Math.max(0, index - edit.foldedEnd) : index;
+  }
+
+  #lastEditUpTo(index: number): Edit | undefined {
+    let low = 0;
+    let high = this.#edits.length;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((this.#edits[middle]?.foldedStart ?? 0) <= index) low = middle + 1;
+      else high = middle;
+    }
+    return low > 0 ? this.#edits[low - 1] : undefined;
+  }
+}
+
+export function fold(text: string): Folded {
+  if (!NON_ASCII.test(text)) return new Folded(text);
+  const edits: Edit[] = [];
+  const known = new Map<string, string>();
+  let folded = '';
+  let copied = 0;
+  for (let next = nextFoldable(text, 0); next; next = nextFoldable(text, next.end)) {
+    const { start, end } = next;
+    const character = text.slice(start, end);
+    let plain = known.get(character);
+    if (plain === undefined) {
+      plain = foldCharacter(character);
+      known.set(character, plain);
+    }
+    if (plain === character) continue;
+    folded += text.slice(copied, start);
+    if (character.length !== 1 || plain.length !== 1) record(edits, next, folded.length, plain.length);
+    folded += plain;
+    copied = end;
+  }
+  return new Folded(folded + text.slice(copied), edits);
+}
+
+/** The length of the part of `text` whose folded form no further text can change. */
+export function settledLength(text: string): number {
+  return text.length - (UNSETTLED.exec(text.slice(-2 * MAX_JOINERS))?.[0].length ?? 0);
+}
+
+function nextFoldable(text: string, from: number): Span | undefined {
+  FOLDABLE.lastIndex = from;
+  const match = FOLDABLE.exec(text);
+  if (!match) return undefined;
+  const [character, joiner, nonLetter] = match;
+  const end = match.index + character.length;
+  if (nonLetter) return { start: match.index, end };
+  const letter = joiner ? LAST_LETTER.exec(text.slice(Math.max(from, match.index - 2), match.index)) : null;
+  JOINERS.lastIndex = end;
+  JOINERS.test(text);
+  return { start: match.index - (letter?.[0].length ?? 0), end: JOINERS.lastIndex };
+}
+
+/** A run of dropped characters is one edit, so that padding costs no memory. */
+function record(edits: Edit[], { start, end }: Span, foldedStart: number, length: number): void {
+  const last = edits.at(-1);
+  const extendsRun = length === 0 && last?.end === start && last.foldedStart === last.foldedEnd;
+  if (extendsRun) edits[edits.length - 1] = { ...last, end };
+  else edits.push({ start, end, foldedStart, foldedEnd: foldedStart + length });
+}
+
+function foldCharacter(character: string): string {
+  if (DIGIT.test(character)) return digitValue(character.codePointAt(0) ?? 0);
+  const plain = character
+    .normalize('NFKC')
+    .replace(DROPPED, '')
+    .replace(/[\p{Pd}\u2212]/u, '-')
+    .replace(/\p{Zs}/u, ' ')
+    .replace(/[\u2018\u2019]/, "'")
+    .replace(/[\u201c\u201d]/, '"');
+  // A ligature is spelled out. A symbol is not: `Bluebird™` would become another word.
+  const longest = character.length + (/^\p{L}/u.test(character) ? 2 : 0);
+  return plain.length <= longest ? plain : character;
+}
+
+/** Unicode keeps each script's digits together, in runs of ten that start at zero. */
+function digitValue(codePoint: number): string {
+  let first = codePoint;
+  while (DIGIT.test(String.fromCodePoint(first - 1))) first--;
+  return String((codePoint - first) % 10);
+}

@@ -1,0 +1,162 @@
+/** What `learn` has seen, as keyed fingerprints and never as text. When it is full it refuses; it never forgets early. */
+import type { Clock } from '../../clock.js';
+import type { Generation, Keyring } from '../../keys/keyring.js';
+import { Refusal } from '../../refusal.js';
+import type { Detector } from '../detector.js';
+import type { Span } from '../finding.js';
+import { fold } from '../fold.js';
+import { Alphabet } from '../words/alphabet.js';
+import { Fingerprint } from '../words/fingerprint.js';
+import { FingerprintTable, FOREVER, WHOLE } from '../words/fingerprint-table.js';
+import { MAX_SPAN, type Mark, marksOf, PhraseBook, wordsOf } from '../words/phrase-book.js';
+import { type Entry, openEntry, sealEntry } from './entry.js';
+import { phrasesOf } from './phrases.js';
+import { WordPrints } from './word-prints.js';
+
+/** Long values take a fingerprint a word, so the count of values alone would not bound the memory. */
+const FINGERPRINTS_PER_VALUE = 6;
+const SPARE_FINGERPRINTS = 10_000;
+
+export interface LearnedIndexOptions {
+  readonly keyring: Keyring;
+  readonly maxValues: number;
+  readonly clock: Clock;
+}
+
+/** The values of one kind that were learned under one secret. */
+interface Shelf {
+  readonly values: FingerprintTable;
+  readonly book: PhraseBook;
+}
+
+export class LearnedIndex {
+  readonly #options: LearnedIndexOptions;
+  readonly #alphabet = new Alphabet();
+  readonly #wordPrints: WordPrints;
+  /** By kind, then by generation. */
+  readonly #shelves = new Map<string, Map<string, Shelf>>();
+
+  constructor(options: LearnedIndexOptions) {
+    this.#options = options;
+    this.#wordPrints = new WordPrints(options.keyring, this.#alphabet);
+  }
+
+  /** How many values it holds. Expired ones count until their room is needed, or until `sweep`. */
+  get size(): number {
+    return this.#allShelves().reduce((sum, { values }) => sum + values.size, 0);
+  }
+
+  /** Entries that are safe to store: none if the value is too short or common. Equal values give equal entries. */
+  fingerprint(value: string): string[] {
+    const { keyring } = this.#options;
+    const { text } = fold(value);
+    const fingerprint = fingerprintOf(keyring.current);
+    const marks = phrasesOf(text, this.#alphabet).flatMap((phrase) => marksOf(phrase, this.#alphabet, fingerprint));
+    const identity = marksOf({ words: wordsOf(text, this.#alphabet) }, this.#alphabet, fingerprint).at(-1);
+    if (!identity || marks.length === 0) return [];
+    return [sealEntry(keyring, { generation: keyring.current.id, identity, marks: distinct(marks) })];
+  }
+
+  /** Entries of a secret that is no longer configured are skipped. Adding one again only extends its life. */
+  add(kind: string, entries: readonly string[], expiresAt: number): void {
+    const { keyring, clock } = this.#options;
+    if (expiresAt <= clock()) return;
+    const until = Math.min(Math.ceil(expiresAt / 1000), FOREVER);
+    for (const sealed of entries) {
+      const entry = openEntry(keyring, sealed);
+      const generation = keyring.generations.find(({ id }) => id === entry?.generation);
+      if (!entry || !generation) continue;
+      const shelf = this.#shelf(kind, generation);
+      this.#makeRoom(shelf, entry);
+      shelf.values.put(entry.identity.high, entry.identity.low, WHOLE, until);
+      shelf.book.add(entry.marks, until);
+    }
+  }
+
+  /** Frees the memory of expired values. */
+  sweep(): void {
+    const now = this.#now();
+    for (const { values, book } of this.#allShelves()) {
+      values.sweep(now);
+      book.table.sweep(now);
+    }
+  }
+
+  /** Keyed fingerprints of a text's words and pairs of words, safe to store. */
+  wordsOf(text: string): string[] {
+    return this.#wordPrints.of(text);
+  }
+
+  /** Whether the words of `value` stood together in the texts that `wordsOf` made `words` from. */
+  occursIn(value: string, words: ReadonlySet<string>): boolean {
+    return this.#wordPrints.occursIn(value, words);
+  }
+
+  /** Finds the values of `kind`, those that are learned later too. */
+  detector(kind: string): Detector {
+    const shelves = this.#shelvesOf(kind);
+    const search = (text: string, from: number, found: Span[]) => {
+      let undecided = text.length;
+      for (const { book } of shelves.values())
+        undecided = Math.min(undecided, book.search(text, from, this.#now(), found));
+      return undecided;
+    };
+    return {
+      find(text, from, { exempt }) {
+        const found: Span[] = [];
+        search(text, from, found);
+        return exempt ? found.filter(({ start, end }) => !exempt(text.slice(start, end), kind)) : found;
+      },
+      undecidedFrom: (text, from) => search(text, Math.max(from, text.length - 2 * MAX_SPAN), []),
+    };
+  }
+
+  #makeRoom(shelf: Shelf, entry: Entry): void {
+    if (this.#fits(shelf, entry)) return;
+    this.sweep();
+    if (this.#fits(shelf, entry)) return;
+    throw new Refusal('UNAVAILABLE', 'the gateway cannot protect more values', {
+      detail: `learning.maxValues (${this.#options.maxValues}) is reached; raise it, or shorten the ttl of learn rules`,
+    });
+  }
+
+  #fits({ values, book }: Shelf, { identity, marks }: Entry): boolean {
+    const { maxValues } = this.#options;
+    if (!values.has(identity.high, identity.low) && this.size >= maxValues) return false;
+    const held = this.#allShelves().reduce((sum, shelf) => sum + shelf.book.table.size, 0);
+    const added = marks.filter(({ high, low }) => !book.table.has(high, low)).length;
+    return held + added <= maxValues * FINGERPRINTS_PER_VALUE + SPARE_FINGERPRINTS;
+  }
+
+  #shelf(kind: string, generation: Generation): Shelf {
+    const shelves = this.#shelvesOf(kind);
+    const shelf = shelves.get(generation.id) ?? {
+      values: new FingerprintTable(),
+      book: new PhraseBook(this.#alphabet, fingerprintOf(generation)),
+    };
+    shelves.set(generation.id, shelf);
+    return shelf;
+  }
+
+  #shelvesOf(kind: string): Map<string, Shelf> {
+    const shelves = this.#shelves.get(kind) ?? new Map<string, Shelf>();
+    this.#shelves.set(kind, shelves);
+    return shelves;
+  }
+
+  #allShelves(): Shelf[] {
+    return [...this.#shelves.values()].flatMap((shelves) => [...shelves.values()]);
+  }
+
+  #now(): number {
+    return Math.floor(this.#options.clock() / 1000);
+  }
+}
+
+function fingerprintOf(generation: Generation): Fingerprint {
+  return new Fingerprint(generation.key('learned fingerprint'));
+}
+
+function distinct(marks: readonly Mark[]): Mark[] {
+  return [...new Map(marks.map((mark) => [`${mark.high} ${mark.low} ${mark.role}`, mark])).values()];
+}

@@ -1,0 +1,77 @@
+import { setImmediate } from 'node:timers/promises';
+import type { PresidioSettings } from './definition.js';
+import { byPosition, type Finding, type Hint, mergeOverlaps } from './finding.js';
+import { fold } from './fold.js';
+import { analyze } from './presidio.js';
+import { wholeSentences } from './sentences.js';
+import { type StreamState, TextStream } from './stream.js';
+import { type Kind, sweepAll, sweepDecided } from './sweep.js';
+
+const SLICE_LENGTH = 256 * 1024;
+const NO_HINT: Hint = {};
+
+export interface RemoteKind {
+  readonly name: string;
+  readonly settings: PresidioSettings;
+}
+
+/** Finds a set of kinds. Findings are sorted, in offsets of the text as given; those of different kinds may overlap. */
+export class Scanner {
+  /** Some of its kinds are found only by `scanRemote`. */
+  readonly remote: boolean;
+  readonly #kinds: readonly Kind[];
+  readonly #remoteKinds: readonly RemoteKind[];
+
+  constructor(kinds: readonly Kind[], remoteKinds: readonly RemoteKind[]) {
+    this.#kinds = kinds;
+    this.#remoteKinds = remoteKinds;
+    this.remote = remoteKinds.length > 0;
+  }
+
+  scan(text: string, hint: Hint = NO_HINT): Finding[] {
+    return sweepAll(this.#kinds, '', text, hint);
+  }
+
+  /** Like `scan`, but in slices, between which other calls get their turn. */
+  async scanLarge(text: string, hint: Hint = NO_HINT): Promise<Finding[]> {
+    const all: Finding[] = [];
+    let before = '';
+    let done = 0;
+    const keep = (findings: readonly Finding[]) => {
+      for (const { kind, start, end } of findings) all.push({ kind, start: done + start, end: done + end });
+    };
+    for (let size = SLICE_LENGTH; done + size < text.length; await setImmediate()) {
+      const decided = sweepDecided(this.#kinds, before, text.slice(done, done + size), hint);
+      keep(decided.findings);
+      before = decided.before;
+      done += decided.length;
+      size = Math.max(SLICE_LENGTH, 2 * (size - decided.length));
+    }
+    keep(sweepAll(this.#kinds, before, text.slice(done), hint));
+    return all;
+  }
+
+  /** The findings of the remote kinds in each text. Give it all the strings of a message at once. */
+  async scanRemote(texts: readonly string[]): Promise<Finding[][]> {
+    const folded = texts.map(fold);
+    const plain = folded.map(({ text }) => text);
+    const answers = await Promise.all(
+      this.#remoteKinds.map(async ({ name, settings }) => ({ name, spans: await analyze(name, settings, plain) })),
+    );
+    return folded.map((text, place) => {
+      const findings = answers.flatMap(({ name, spans }) => {
+        const found = spans[place] ?? [];
+        return mergeOverlaps(
+          found.map(({ start, end }) => ({ kind: name, start: text.startOf(start), end: text.endOf(end) })),
+        );
+      });
+      return findings.sort(byPosition);
+    });
+  }
+
+  /** With a remote kind it releases whole sentences, for the caller to pass to `scanRemote`. */
+  stream(state?: StreamState, hint?: Hint): TextStream {
+    const sentences = this.#remoteKinds.map(({ name }) => ({ name, detectors: [wholeSentences] }));
+    return new TextStream([...this.#kinds, ...sentences], state, hint);
+  }
+}

@@ -1,0 +1,87 @@
+/**
+ * A phone number has no checksum. One that is written as only phone numbers are counts by itself; any other run of
+ * digits counts when the words around it say so.
+ */
+import { type Candidate, cue, digitsOf, REFERENCE_LABEL } from './candidate.js';
+import { form, NUMBER_START, type Shape } from './shape.js';
+
+const BRACKETED = String.raw`\(\+?\d{1,5}\)`;
+const SEPARATOR = '(?:[ ./-]| [/-] )';
+const NEXT_GROUP = String.raw`(?:${SEPARATOR}\d{1,11}|[ .-]?${BRACKETED}[ .-]?\d{1,11})`;
+const FIRST_GROUP = String.raw`(?:${BRACKETED}[ .-]?\d{1,11}|\+ ?\d{1,15}|\d{1,15})`;
+const EXTENSION = String.raw`(?<extension> ?(?:[xX]|[eE]xt\.? ?)\d{1,6})?`;
+const LABEL_AFTER = String.raw`(?=(?<label>[ -]?\(?(?:[Oo]ffice|[Ff]ax|[Mm]obile|[Cc]ell|[Hh]ome|[Ww]ork|[Pp]hone)\b)?)`;
+const NUMBER_END = String.raw`(?![A-Za-z0-9]|[:-]\d)`;
+
+const PHONE_WORD = cue(
+  '(?:tele|cell|smart)?phones?(?:number|no)?|tel|tele[fp]h?on[eo]?(?:nummer)?|telefoon(?:nummer)?|tlf|tfno|ph|mob|' +
+    'mobiles?|mobil|movil|cell|celular|cellulare|handy|rufnummer|portable|fax|landline|hotline|helpline|whats ?app|' +
+    'msisdn|sms|voicemail|callback number|(?:my|his|her|their|your|our|contact|direct|home|work) (?:new )?(?:number|no)|' +
+    'телефон|тел|電話(?:番号)?|电话|手机号?|携帯|전화(?:번호)?',
+  32,
+);
+const PHONE_LABEL = /(?<![a-z])(?:desk|office|home|work|contact|direct|[tmpf])[ "*]{0,2}[:.][\s"*]{0,3}$/;
+const CALLING = 'call(?:s|ed|ing)?|dial(?:l?ed|l?ing)?|ring|text(?:s|ed|ing)?';
+const CALL_PHRASE = new RegExp(
+  `(?<![a-z])(?:(?<!tool |function |api )(?:${CALLING})(?: me| us| him| her| them| back)*|` +
+    `(?:${CALLING}|reach(?:ed|able)?|contact(?:ed)?|answer(?:s|ing)?|messages?|appel\\w*|llam\\w*|erreich\\w*)` +
+    "(?: [a-z.']+){0,3} (?:at|on|to|via|from|au|al|unter)(?: (?:my|his|her|the|this)(?: [a-z]+){0,2})?:?) $",
+);
+
+const INTERNATIONAL = /^\(?\+ ?(?:1\D*(?:\d\D*){10}$|[2-9])/;
+const NORTH_AMERICAN = /^(?:(?:00)?1[ .-]?)?(?:\(\d{3}\)[ .-]?\d{3}[ .-]?|\d{3}[./-]\d{3}[.-]|\d{3} \d{3}-)\d{4}$/;
+const NATIONAL = [
+  /^(?:1 )?[2-9]\d\d [2-9]\d\d \d{4}$/, // North America, with spaces
+  /^(?:8 ?)?\((?!19\d\d|20\d\d)\d{2,5}\)[ -]?\d(?:[ .-]?\d){5,8}$/, // an area code in brackets
+  /^0[1-9]\d{0,3}(?:[ ./-]| [/-] )\d{2,8}(?:[ .-]\d{2,6}){0,3}(?<=(?:\d\D*){10})(?<!(?:\d\D*){13})$/, // trunk prefix
+  /^00[1-9]\d{0,2}[ .-](?:[ .()-]{0,2}\d){8,12}$/, // 00 for +
+  /^1[3-9]\d([ -])\d{4}\1\d{4}$/, // China, mobile
+  /^8[ -]\d{3}[ -]\d{3}-\d\d-\d\d$/, // Russia
+];
+const OTHER_NUMBER = [
+  /^(?:19|20)\d\d([./-])[01]?\d\1[0-3]?\d(?!\d)/, // dates
+  /^[0-3]?\d([./-])[0-3]?\d\1(?:19|20)\d\d(?!\d)/,
+  /^(?:19|20)\d\d ?[/-] ?(?:19|20)\d\d$/, // years
+  /^[12]?\d{1,2}(?:\.[12]?\d{1,2}){3}$/, // an IP address or a version
+  /^\+?(?!\d{3}\.\d{4}$|0\d|(?<=\+)\d{1,3}\.\d{9,10}$)\d+\.\d+$/, // a decimal
+  /^\d{3}-\d\d-\d{4}$/, // an SSN
+];
+const EPOCH = /^1[5-9]\d{8}(?:\d{3})?$/;
+
+/** Where a number is plainly complete, a space ends it: `555-123-4567 24 hours`. */
+const COMPLETE = /^(?:\+ ?1(?:\D*\d){10}|[^/]*?(?:\d-\d{4}|\d\.\d{4}|\d{10}|\d-\d\d-\d\d)(?<=(?:\d\D*){10}))(?= |\/)/;
+
+function hasPhoneContext(candidate: Candidate, number: string): boolean {
+  if (candidate.follows(PHONE_WORD) || candidate.group('label')) return true;
+  return !EPOCH.test(number) && (candidate.follows(PHONE_LABEL) || candidate.follows(CALL_PHRASE));
+}
+
+function isPhone(number: string, candidate: Candidate): boolean {
+  const { length } = digitsOf(number.replace('(0)', ''));
+  if (length < 7 || length > 15 || OTHER_NUMBER.some((other) => other.test(number))) return false;
+  if (length >= 8 && INTERNATIONAL.test(number)) return true;
+  if (NORTH_AMERICAN.test(number)) return !candidate.follows(REFERENCE_LABEL) || candidate.follows(PHONE_WORD);
+  if (/(?:\d |\d[,/:]|[$€£#])$/.test(candidate.before) && !/^[(0]/.test(number)) {
+    return /(?:#|\d{4}[,/])$/.test(candidate.before) && candidate.follows(PHONE_WORD);
+  }
+  const national =
+    NATIONAL.some((style) => style.test(number)) &&
+    !/\b\w*\d\w* $/.test(number[0] === '0' ? candidate.before.slice(-5) : '');
+  return (national || hasPhoneContext(candidate, number)) && !candidate.follows(REFERENCE_LABEL);
+}
+
+function phoneLength(candidate: Candidate): number {
+  const { value } = candidate;
+  if (value.length < 7) return 0;
+  const whole = value.slice(0, value.length - (candidate.group('extension')?.length ?? 0));
+  let number = COMPLETE.exec(whole)?.[0] ?? whole;
+  while (number.startsWith('+') && digitsOf(number).length > 15) number = number.replace(/\D*\d+$/, '');
+  if (!isPhone(number, candidate)) return 0;
+  return number === whole ? value.length : number.length;
+}
+
+export const phone: Shape = {
+  form: form`${NUMBER_START}${FIRST_GROUP}${NEXT_GROUP}{0,7}${EXTENSION}${NUMBER_END}${LABEL_AFTER}`,
+  needs: /\d/,
+  accept: phoneLength,
+};

@@ -1,0 +1,45 @@
+import type { Detector } from '../detector.js';
+import type { Span } from '../finding.js';
+import { fold } from '../fold.js';
+import { END, ShapeDetector, START } from '../shapes/shape.js';
+import { Alphabet } from './alphabet.js';
+import { Fingerprint } from './fingerprint.js';
+import { FOREVER } from './fingerprint-table.js';
+import { MAX_SPAN, marksOf, PhraseBook, wordsOf } from './phrase-book.js';
+
+/** `C++` and `#ops` are not `C` and `ops`: a symbol at either end is part of the term. */
+const SYMBOL_AT_EDGE = /^[^\p{L}\p{N}]|[^\p{L}\p{N}\p{M}.]$/u;
+
+/** The detectors for an author's `terms`. */
+export function termDetectors(terms: readonly string[]): Detector[] {
+  const folded = terms.map((term) => fold(term).text.trim());
+  const literals = folded.filter((term) => SYMBOL_AT_EDGE.test(term));
+  const phrases = phraseDetector(folded.filter((term) => !SYMBOL_AT_EDGE.test(term)));
+  return literals.length > 0 ? [phrases, literalDetector(literals)] : [phrases];
+}
+
+function phraseDetector(terms: readonly string[]): Detector {
+  const alphabet = new Alphabet();
+  // Terms stand in the policy in the clear, so their fingerprints need no secret.
+  const fingerprint = new Fingerprint(Buffer.from('no secret'));
+  const book = new PhraseBook(alphabet, fingerprint);
+  for (const term of terms) book.add(marksOf({ words: wordsOf(term, alphabet) }, alphabet, fingerprint), FOREVER);
+  return {
+    find(text, from) {
+      const found: Span[] = [];
+      book.search(text, from, 0, found);
+      return found;
+    },
+    undecidedFrom: (text, from) => book.search(text, Math.max(from, text.length - 2 * MAX_SPAN), 0, []),
+  };
+}
+
+function literalDetector(terms: readonly string[]): Detector {
+  const sources = terms
+    .toSorted((a, b) => b.length - a.length)
+    .map((term) => {
+      const literal = term.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s{1,40}');
+      return `${/^\w/.test(term) ? START : ''}${literal}${/\w$/.test(term) ? END : ''}`;
+    });
+  return new ShapeDetector({ form: new RegExp(sources.join('|'), 'i') });
+}
