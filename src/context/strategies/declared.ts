@@ -1,0 +1,25 @@
+// What a sender has said must reach the receiver word for word.
+import { isObject, type Json, type JsonObject, stringifyJson } from '../../a2a/json.js';
+
+const HANDOFF = 'urn:a2a-customs:handoff:v1';
+
+export interface Declared {
+  readonly intents: readonly string[];
+  readonly constraints: readonly string[];
+}
+
+/** From the handoff records in these messages' metadata. What several of them repeat is given once. */
+export function declaredIn(metadata: readonly (JsonObject | undefined)[]): Declared {
+  const records = metadata.map((entries) => entries?.[HANDOFF]).filter(isObject);
+  const field = (name: string) => [...new Set(records.flatMap((record) => record[name] ?? []).map(inWords))];
+  return { intents: field('intent'), constraints: field('constraints') };
+}
+
+/** Strings are neither quoted nor escaped, so that they can be found again exactly as they were written. */
+function inWords(value: Json): string {
+  if (typeof value === 'string') return value;
+  if (!isObject(value)) return stringifyJson(value);
+  return Object.entries(value)
+    .map(([key, item]) => `${key}: ${inWords(item)}`)
+    .join('; ');
+}
