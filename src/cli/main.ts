@@ -9,7 +9,9 @@ interface CommandModule {
 }
 
 /** One file a command. Only the one that is called is loaded, so each starts quickly. */
-const COMMANDS: Record<string, () => Promise<CommandModule>> = {};
+const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  card: () => import('./commands/card.js'),
+};
 
 async function run(): Promise<void> {
   const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };

@@ -1,8 +1,8 @@
 // Public keys come from the operator's files and URLs alone: never from a header of the thing that they check.
 import { createPublicKey } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import type { FlattenedJWSInput, JSONWebKeySet } from 'jose';
 import { z } from 'zod';
+import { readTextFile } from '../config/text-file.js';
 
 /** Neither `none` nor HMAC, with which anyone who knows the public key could sign. */
 const ALGORITHMS = [
@@ -34,7 +34,7 @@ export function parseKeySet(text: string): JSONWebKeySet {
 
 /** A file is held to more than an issuer's URL is: every key in it must be usable, and public. */
 export function readKeySet(file: string): JSONWebKeySet {
-  const set = parseKeySet(readFileSync(file, 'utf8'));
+  const set = parseKeySet(readTextFile(file));
   for (const key of set.keys) {
     if ('d' in key || 'k' in key) throw new Error('this key set holds a private key: keep only the public half');
     createPublicKey({ key: { ...key }, format: 'jwk' });

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
+import { errorCode } from '../../error-code.js';
 import { Refusal } from '../../refusal.js';
 import type { Destination, Fetched, FetchRequest } from '../../trust/fetch.js';
 
@@ -21,7 +22,7 @@ export async function fetchWithin(request: FetchRequest, dispatcherFor: Dispatch
     return await Promise.race([follow(request, dispatcherFor, deadline.signal), expired]);
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    const code = error instanceof Error && 'code' in error ? String(error.code) : 'no answer';
+    const code = errorCode(error) ?? 'no answer';
     throw failed(deadline.signal.aborted ? `no answer within ${request.timeout} ms` : code, error);
   } finally {
     clearTimeout(timer);

@@ -20,9 +20,10 @@ export type CredentialHeaders = Readonly<Record<string, string>>;
 export interface CredentialsOptions {
   readonly fetch: Fetch;
   readonly clock: Clock;
-  readonly signingKeys: SigningKeys;
+  /** With `issuer`, for minting. A command that only fetches cards needs neither. */
+  readonly signingKeys?: SigningKeys;
   /** The gateway's public URL, under which its keys are: the `iss` of what it mints. */
-  readonly issuer: () => string;
+  readonly issuer?: () => string;
 }
 
 interface Recipient {
@@ -109,9 +110,10 @@ export class Credentials {
   #mint({ issuer, audience, ttl, details }: MintConfig, url: string, delegation: Delegation): Order {
     const { signingKeys, clock } = this.#options;
     const { caller, scopes, actors } = delegation;
-    const issue = () => {
-      const terms = { issuer: issuer ?? this.#options.issuer(), audience: audience ?? url, ttl, details };
-      return mintToken(delegation, terms, signingKeys, clock());
+    const issue = async () => {
+      const from = issuer ?? this.#options.issuer?.();
+      if (!signingKeys || from === undefined) throw new Error('minting needs signing keys and an issuer');
+      return mintToken(delegation, { issuer: from, audience: audience ?? url, ttl, details }, signingKeys, clock());
     };
     return { terms: [caller.name, caller.jwt?.token, scopes, actors, delegation.details], issue };
   }

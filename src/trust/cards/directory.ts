@@ -8,8 +8,9 @@ import { ANONYMOUS, type Evidence } from '../../party.js';
 import { Refusal } from '../../refusal.js';
 import { loadSigners, type Signer } from './appraise.js';
 import type { Network } from './download.js';
+import { bareEvidence } from './evidence.js';
 import { ListedOrigins } from './listed-origins.js';
-import { readPin } from './pins.js';
+import { readCardFile } from './pins.js';
 import type { CardStatus, Drift, Standing } from './standing.js';
 import { type Surroundings, TrackedCard } from './tracked-card.js';
 
@@ -30,19 +31,6 @@ interface Listing {
   readonly tracked: TrackedCard | undefined;
   /** It has a pin, or lives at a signer's origin. Otherwise no card can change its evidence. */
   readonly provable: boolean;
-}
-
-/** An agent's evidence with no card. An unlisted agent's name is its base URL. */
-export function bareEvidence(name: string, agent?: AgentConfig, url = agent?.url): Evidence {
-  return {
-    name,
-    side: agent?.side ?? 'external',
-    labels: agent?.labels ?? {},
-    origin: url === undefined ? undefined : new URL(url).origin,
-    authenticated: agent !== undefined,
-    pinned: false,
-    signedBy: [],
-  };
 }
 
 export class Directory {
@@ -131,7 +119,7 @@ export class Directory {
   #listing(name: string, agent: AgentConfig, dir: string, inherited: TrackedCard | undefined): Listing {
     const bare = bareEvidence(name, agent);
     if (agent.url === undefined) return { bare, tracked: undefined, provable: false };
-    const pin = agent.card === undefined ? undefined : readPin(resolve(dir, agent.card));
+    const pin = agent.card === undefined ? undefined : readCardFile(resolve(dir, agent.card));
     const subject = { url: agent.url, agent, bare, pin, home: configuredOrigins(agent), signers: this.#signers };
     const provable = pin !== undefined || this.#signers.some(({ origins }) => origins.includes(bare.origin ?? ''));
     return { bare, tracked: new TrackedCard(subject, this.#surroundings, inherited), provable };

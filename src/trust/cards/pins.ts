@@ -1,6 +1,6 @@
 // A card is pinned if it equals the pinned file as JSON. Signatures are left out: many servers sign afresh each time.
-import { readFileSync } from 'node:fs';
 import type { JsonObject } from '../../a2a/json.js';
+import { readTextFile } from '../../config/text-file.js';
 import { jcs, unsigned } from './canonical.js';
 import { parseCard } from './card.js';
 
@@ -11,8 +11,8 @@ const STANDARD_FIELDS = new Set([
   ...['securitySchemes', 'securityRequirements', 'security', 'defaultInputModes', 'defaultOutputModes'],
 ]);
 
-export function readPin(file: string): JsonObject {
-  return parseCard(readFileSync(file));
+export function readCardFile(file: string): JsonObject {
+  return parseCard(Buffer.from(readTextFile(file)));
 }
 
 /** The top-level fields in which two cards differ. What has no canonical form equals nothing. */

@@ -4,9 +4,11 @@ import type { Clock } from '../../clock.js';
 import type { CardsConfig } from '../../config/cards.js';
 import type { Evidence } from '../../party.js';
 import { asRefusal, type Refusal } from '../../refusal.js';
+import { causeOf } from '../cause.js';
 import { type Appraisal, appraise, type Expectations } from './appraise.js';
 import { invalidCard } from './card.js';
 import { type CardLocation, type Download, downloadCard, type Network } from './download.js';
+import { evidenceOf } from './evidence.js';
 import type { CardStatus, Drift, Standing } from './standing.js';
 
 /** A card in use is refreshed at this part of `refresh`, behind the calls, so that a busy agent's calls never wait. */
@@ -69,7 +71,7 @@ export class TrackedCard {
   status(): CardStatus {
     const { evidence, card } = this.#lapseIfStale();
     const { doubts = [], card: read } = this.#appraisal ?? {};
-    const failure = this.#failure && describe(this.#failure.refusal);
+    const failure = this.#failure && causeOf(this.#failure.refusal);
     return { evidence, card, doubts, warnings: read?.warnings ?? [], fetchedAt: this.#held?.at, failure };
   }
 
@@ -101,7 +103,7 @@ export class TrackedCard {
     if (unchanged && !wasLapsed) return;
 
     const before = this.#standing.evidence;
-    const evidence = evidenceOf(this.subject, appraisal, download);
+    const evidence = evidenceOf(this.subject.bare, appraisal, download.servedFrom);
     const changed = JSON.stringify(evidence) !== JSON.stringify(before);
     this.#settle(changed ? evidence : before, appraisal);
     const newDoubts = appraisal.doubts.join() !== (previous?.doubts.join() ?? '');
@@ -114,7 +116,7 @@ export class TrackedCard {
     this.#failure = { refusal, count, retryAt: clock() + Math.min(settings.coolDown, FIRST_PAUSE * 2 ** count) };
     if (!this.#appraisal) this.#standing = { evidence: this.subject.bare, refusal };
     // A server that gives something else in place of its card is not unreachable: it has stopped verifying.
-    else if (refusal.reason === 'CARD_INVALID' || refusal.reason === 'TOO_LARGE') this.#lapse(describe(refusal));
+    else if (refusal.reason === 'CARD_INVALID' || refusal.reason === 'TOO_LARGE') this.#lapse(causeOf(refusal));
     else this.#lapseIfStale();
   }
 
@@ -125,7 +127,7 @@ export class TrackedCard {
   #lapseIfStale(): Standing {
     const { refresh, maxStale } = this.#surroundings.settings;
     if (this.#failure && this.#age() >= refresh + maxStale) {
-      this.#lapse(`the card could not be fetched for too long: ${describe(this.#failure.refusal)}`);
+      this.#lapse(`the card could not be fetched for too long: ${causeOf(this.#failure.refusal)}`);
     }
     return this.#standing;
   }
@@ -150,18 +152,8 @@ export class TrackedCard {
   }
 }
 
-function evidenceOf({ bare, agent }: Subject, { pinned, signatures }: Appraisal, { servedFrom }: Download): Evidence {
-  // An open redirect on a trusted origin must not lend that origin to a stranger's card.
-  const origin = agent || servedFrom === bare.origin ? bare.origin : undefined;
-  return { ...bare, origin, pinned, signedBy: signatures.map(({ signer }) => signer) };
-}
-
 function explain(before: Evidence, { doubts, signatures }: Appraisal): string {
   if (doubts.length > 0) return doubts.join('; ');
   const lost = before.signedBy.filter((name) => !signatures.some(({ signer }) => signer === name));
   return lost.length > 0 ? `the card is no longer signed by ${lost.join(', ')}` : 'nothing speaks against the card now';
-}
-
-function describe({ detail, message }: Refusal): string {
-  return detail ?? message;
 }

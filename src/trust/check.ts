@@ -1,0 +1,80 @@
+// What `customs check` says of the files and settings that trust rests on. Nothing is dialled.
+import { resolve } from 'node:path';
+import type { AgentConfig } from '../config/agents.js';
+import type { Config } from '../config/config.js';
+import { type Diagnostic, errorAt, warningAt } from '../config/diagnostic.js';
+import type { KeyPath } from '../config/yaml-file.js';
+import { isLocal } from './cards/endpoints.js';
+import { readCardFile } from './cards/pins.js';
+import { causeOf } from './cause.js';
+import { isKeySetUrl } from './identity/jwt.js';
+import { readKeySet } from './key-sets.js';
+import { loadSecureContext } from './tls.js';
+
+type Named = readonly [name: string, agent: AgentConfig];
+
+/** With no error among these, `Dialer`, `Identities` and `Directory` can be built. */
+export function checkTrust(config: Config): Diagnostic[] {
+  const agents = Object.entries(config.agents);
+  const signers = Object.entries(config.signers).flatMap(([name, { jwks }]) => {
+    return attempt(config, ['signers', name, 'jwks'], 'key set', () => readKeySet(resolve(config.dir, jwks)));
+  });
+  const listeners = Object.entries(config.listen).flatMap(([name, listener]) => {
+    const { cert, key, clientCa: ca } = listener?.tls ?? {};
+    return attempt(
+      config,
+      ['listen', name, 'tls'],
+      'TLS files',
+      () => cert && loadSecureContext({ ca, cert, key }, config.dir),
+    );
+  });
+  const checks = [agentFiles, idleSettings, clearTextUrls];
+  return [...signers, ...listeners, ...agents.flatMap((named) => checks.flatMap((check) => check(config, named)))];
+}
+
+function attempt({ locate }: Config, path: KeyPath, what: string, load: () => unknown): Diagnostic[] {
+  try {
+    load();
+    return [];
+  } catch (error) {
+    return [errorAt(locate(path), `the ${what} cannot be used: ${causeOf(error)}`)];
+  }
+}
+
+function agentFiles(config: Config, [name, { card, tls, identity }]: Named): Diagnostic[] {
+  const { dir } = config;
+  const jwks = identity?.jwt?.jwks;
+  const loadKeys = () => jwks && (isKeySetUrl(jwks) ? new URL(jwks) : readKeySet(resolve(dir, jwks)));
+  return [
+    ...attempt(config, ['agents', name, 'card'], 'pin', () => card && readCardFile(resolve(dir, card))),
+    ...attempt(config, ['agents', name, 'tls'], 'TLS files', () => tls && loadSecureContext(tls, dir)),
+    ...attempt(config, ['agents', name, 'identity', 'jwt', 'jwks'], 'key set', loadKeys),
+  ];
+}
+
+function idleSettings({ locate, listen }: Config, [name, agent]: Named): Diagnostic[] {
+  const needUrl = agent.url === undefined ? (['card', 'credentials'] as const).filter((key) => agent[key]) : [];
+  const found = needUrl.map((key) => {
+    return warningAt(locate(['agents', name, key], 'key'), `\`${key}\` does nothing for an agent with no \`url\``);
+  });
+  if (agent.identity?.mtls && !listen[agent.side]?.tls?.clientCa) {
+    const place = locate(['agents', name, 'identity', 'mtls'], 'key');
+    found.push(
+      warningAt(place, 'no client certificate is ever asked for', `set \`listen.${agent.side}.tls.clientCa\``),
+    );
+  }
+  return found;
+}
+
+function clearTextUrls({ locate }: Config, [name, { identity, credentials }]: Named): Diagnostic[] {
+  const urls: [KeyPath, string | undefined][] = [
+    [['identity', 'jwt', 'jwks'], identity?.jwt?.jwks],
+    [['credentials', 'oauth', 'tokenUrl'], credentials?.oauth?.tokenUrl],
+    [['credentials', 'exchange', 'tokenUrl'], credentials?.exchange?.tokenUrl],
+  ];
+  return urls
+    .filter(([, url = '']) => url.startsWith('http://') && URL.canParse(url) && !isLocal(new URL(url)))
+    .map(([path]) =>
+      warningAt(locate(['agents', name, ...path]), 'keys or secrets travel here in the clear', 'use https'),
+    );
+}
