@@ -1,5 +1,5 @@
 // The names in an audit folder. A chain's head and tip sort before its records, so a copy made in order verifies.
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** One file of records. */
@@ -10,7 +10,6 @@ export interface Segment {
 }
 
 export interface ChainFiles {
-  readonly dir: string;
   readonly chain: string;
   /** Oldest first. */
   readonly segments: readonly Segment[];
@@ -43,7 +42,7 @@ export function tipFile(dir: string, chain: string): string {
 /** Every chain of which any file is left. A `.jsonl` file of another name is listed as a chain of its own. */
 export function listChains(dir: string): ChainFiles[] {
   const chains = new Map<string, Segment[]>();
-  for (const name of readdirSync(dir).sort()) {
+  for (const name of existsSync(dir) ? readdirSync(dir).sort() : []) {
     const [, chain = name, first = '1'] = SEGMENT.exec(name) ?? HEAD_OR_TIP.exec(name) ?? [];
     const holdsRecords = name.endsWith('.jsonl');
     if (chain === name && !holdsRecords) continue;
@@ -51,7 +50,7 @@ export function listChains(dir: string): ChainFiles[] {
     if (holdsRecords) segments.push({ file: join(dir, name), first: Number(first) });
     chains.set(chain, segments);
   }
-  return [...chains].map(([chain, segments]) => ({ dir, chain, segments: segments.sort((a, b) => a.first - b.first) }));
+  return [...chains].map(([chain, segments]) => ({ chain, segments: segments.sort((a, b) => a.first - b.first) }));
 }
 
 export function listSegments(dir: string, chain: string): readonly Segment[] {

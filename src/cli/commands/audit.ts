@@ -1,0 +1,87 @@
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import { type Batches, latestRecords, queryRecords } from '../../audit/query.js';
+import type { AuditRecord } from '../../audit/record.js';
+import { summariseFlows, summariseReports } from '../../audit/summary.js';
+import { traceChain } from '../../audit/tree.js';
+import { verifyLog } from '../../audit/verify.js';
+import { chainLine, counted, findingLine, flowTable, recordLine, reportTable, treeLines } from '../audit/display.js';
+import { addFilterOptions, addLogCommand, collect, type FilterOptions, filterOf, foldersOf, type LogOptions, ownKeys, verifyKeysOf, wholeNumber } from '../audit/options.js';
+import { addDataCommand, CommandFailure, type CommonOptions } from '../command.js';
+import { print, printError, printJson, printTable } from '../terminal.js';
+
+type QueryOptions = FilterOptions & { readonly limit?: number; readonly summary?: boolean };
+
+export function register(program: Command): void {
+  const audit = program.command('audit').description('check and read the audit log');
+  addLogCommand(audit, 'verify', 'find any edit, gap, reordering or cut in the log')
+    .option('--jwks <file>', 'trust these public keys alone, and need no secret; can be repeated', collect)
+    .action(verify);
+  addFilterOptions(addLogCommand(audit, 'query', 'print the records that match, oldest first'))
+    .option('--limit <count>', 'only the latest so many', wholeNumber)
+    .option('--summary', 'count them by parties, operation, outcome and rules')
+    .action(query);
+  addFilterOptions(addLogCommand(audit, 'report', 'sum up what rules in report mode would have done')).action(report);
+  addLogCommand(audit, 'trace <id>', 'draw the chain of calls to which a record, call or root belongs').action(trace);
+  addDataCommand(audit, 'keys', 'print the public keys that `verify --jwks` needs').action(printKeys);
+}
+
+async function verify(options: LogOptions & { jwks?: string[] }): Promise<void> {
+  const verdict = await verifyLog(foldersOf(options), verifyKeysOf(options));
+  if (!verdict.ok) process.exitCode = 1;
+  if (options.json) return printJson(verdict);
+  for (const chain of verdict.chains) {
+    print(chainLine(chain));
+    for (const note of chain.notes) print(`  note: ${findingLine(note)}`);
+  }
+  for (const fault of verdict.faults) print(findingLine(fault));
+  if (verdict.ok) print(`The log verifies: ${counted(verdict.records, 'record')} in ${counted(verdict.chains.length, 'chain')}.`);
+  else print('The log does not verify.');
+}
+
+async function query(options: QueryOptions): Promise<void> {
+  const batches = matching(options);
+  if (options.summary) return printRows(await summariseFlows(batches), flowTable, options, 'No record matches.');
+  const format = options.json ? (record: AuditRecord) => JSON.stringify(record) : recordLine;
+  let matched = false;
+  for await (const batch of batches) {
+    matched = true;
+    print(batch.map(format).join('\n'));
+    if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
+  }
+  if (!matched && !options.json) printError('No record matches.');
+}
+
+async function report(options: FilterOptions): Promise<void> {
+  const rows = await summariseReports(matching({ ...options, reported: true }), options.rule);
+  printRows(rows, reportTable, options, 'No rule in report mode would have done anything.');
+}
+
+async function trace(id: string, options: LogOptions): Promise<void> {
+  const tree = await traceChain(foldersOf(options), id.trim());
+  if (!tree) throw new CommandFailure(`no record, call or root has the id ${id}`);
+  if (options.json) printJson(tree);
+  else print([`root ${tree.root}  ${tree.calls[0]?.time ?? ''}`, ...treeLines(tree.calls)].join('\n'));
+}
+
+function printKeys(options: CommonOptions): void {
+  printJson(ownKeys(options.config).jwks);
+}
+
+async function* matching(options: QueryOptions): Batches {
+  const [filter, folders] = [filterOf(options), foldersOf(options)];
+  const damaged = new Set<string>();
+  const reading = { onDamage: (file: string) => damaged.add(file) };
+  if (options.limit === undefined) yield* queryRecords(folders, filter, reading);
+  else {
+    const latest = await latestRecords(folders, filter, options.limit, reading);
+    if (latest.length > 0) yield latest.reverse();
+  }
+  for (const file of damaged) printError(`${file}: lines that are no records were skipped; run \`customs audit verify\``);
+}
+
+function printRows<Row>(rows: Row[], table: (rows: Row[]) => string[][], { json }: CommonOptions, none: string): void {
+  if (json) for (const row of rows) printJson(row);
+  else if (rows.length > 0) printTable(table(rows));
+  else printError(none);
+}
