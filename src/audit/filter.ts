@@ -29,7 +29,9 @@ const EQUAL_FIELDS = ['from', 'to', 'outcome', 'reason', 'event', 'operation', '
 export function compileFilter(filter: Filter): (record: AuditRecord) => boolean {
   const { agent, rule, anyId, event, reported } = filter;
   const fields = EQUAL_FIELDS.filter((field) => filter[field] !== undefined);
-  const [since, until] = [filter.since, filter.until].map((time) => time === undefined ? time : new Date(time).toISOString());
+  const [since, until] = [filter.since, filter.until].map((time) =>
+    time === undefined ? time : new Date(time).toISOString(),
+  );
   return (record) =>
     fields.every((field) => record[field] === filter[field]) &&
     (record.event !== 'checkpoint' || event !== undefined || record.id === anyId) &&
@@ -43,7 +45,8 @@ export function compileFilter(filter: Filter): (record: AuditRecord) => boolean 
 
 /** Text that every matching line contains. Looking for it is much quicker than parsing the line. */
 export function needlesOf(filter: Filter): string[] {
-  const quote = (value: string | undefined, field = '') => value === undefined ? [] : [`${field}${JSON.stringify(value)}`];
+  const quote = (value: string | undefined, field = '') =>
+    value === undefined ? [] : [`${field}${JSON.stringify(value)}`];
   return [
     ...[filter.anyId, filter.agent, filter.rule].flatMap((value) => quote(value)),
     ...EQUAL_FIELDS.flatMap((field) => quote(filter[field], `${field}":`)),

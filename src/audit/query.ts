@@ -51,7 +51,12 @@ export async function findRecord(dirs: readonly string[], id: string): Promise<A
   return undefined;
 }
 
-async function* readChain(segments: readonly Segment[], filter: Filter, options: QueryOptions, period = filter): Source {
+async function* readChain(
+  segments: readonly Segment[],
+  filter: Filter,
+  options: QueryOptions,
+  period = filter,
+): Source {
   for (const { file } of options.newestFirst ? segments.toReversed() : segments) {
     try {
       if (await overlaps(file, period)) yield* readFile(file, filter, options);
@@ -93,7 +98,9 @@ async function* merge(sources: readonly Source[], direction: 1 | -1): Batches {
       chains = chains.filter(({ batch }) => batch.length > 0);
       if (chains.length === 0) return;
       const [horizon] = chains.map(({ batch }) => batch.at(-1)).sort(order);
-      const due = chains.map(({ batch }) => batch.splice(0, batch.findLastIndex((each) => order(each, horizon) <= 0) + 1));
+      const due = chains.map(({ batch }) =>
+        batch.splice(0, batch.findLastIndex((each) => order(each, horizon) <= 0) + 1),
+      );
       yield due.length === 1 ? (due[0] ?? []) : due.flat().sort(order);
     }
   } finally {

@@ -66,7 +66,24 @@ function toNode(call: string, records: readonly [AuditRecord, ...AuditRecord[]])
   const { outcome, reason } =
     records.find((record) => record.reason) ?? records.findLast((record) => record.outcome !== 'recorded') ?? opening;
   const rules = [...new Set(records.flatMap((record) => record.rules))];
-  const changes = addChanges([], records.flatMap((record) => record.changes));
+  const changes = addChanges(
+    [],
+    records.flatMap((record) => record.changes),
+  );
   const parties = { from, to, fromTier, toTier };
-  return { call, time, parent, parentBy, ...parties, operation, hops, outcome, reason, rules, changes, records, children: [] };
+  return {
+    call,
+    time,
+    parent,
+    parentBy,
+    ...parties,
+    operation,
+    hops,
+    outcome,
+    reason,
+    rules,
+    changes,
+    records,
+    children: [],
+  };
 }

@@ -92,7 +92,11 @@ async function verifyChain(dir: string, chain: string, keys: VerifyKeys): Promis
   return { dir, chain, records, checkpoints, closed, first: vouched?.first ?? 1, faults, notes };
 }
 
-function readVouched(dir: string, chain: string, { trusted, keyring }: VerifyKeys): { vouched?: Vouched; fault?: Finding } {
+function readVouched(
+  dir: string,
+  chain: string,
+  { trusted, keyring }: VerifyKeys,
+): { vouched?: Vouched; fault?: Finding } {
   const head = readHead(dir, chain, trusted);
   const unusable = (message: string) => ({ fault: { file: headFile(dir, chain), message } });
   if (head.status === 'missing') return unusable("the chain's signed head is missing");

@@ -29,7 +29,16 @@ export function flowTable(rows: readonly FlowRow[]): string[][] {
   return [
     ['FROM', 'TO', 'EVENT', 'OPERATION', 'OUTCOME', 'COUNT', 'RULES', 'CHANGES'],
     ...rows.map((row) =>
-      cells(row.from, row.to, row.event, row.operation, outcomeOf(row), `${row.count}`, row.rules.join(', '), changesOf(row.changes)),
+      cells(
+        row.from,
+        row.to,
+        row.event,
+        row.operation,
+        outcomeOf(row),
+        `${row.count}`,
+        row.rules.join(', '),
+        changesOf(row.changes),
+      ),
     ),
   ];
 }
@@ -83,7 +92,10 @@ function outcomeOf({ outcome, reason }: Pick<AuditRecord, 'outcome' | 'reason'>)
 }
 
 function changesOf(totals: readonly ChangeTotal[]): string {
-  const byKind = addChanges([], totals.map((total) => ({ ...total, rule: undefined })));
+  const byKind = addChanges(
+    [],
+    totals.map((total) => ({ ...total, rule: undefined })),
+  );
   return byKind.map(({ action, kind, count }) => `${action} ${kind} ×${count}`).join(', ');
 }
 

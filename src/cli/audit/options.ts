@@ -51,7 +51,8 @@ export function addFilterOptions(command: Command): Command {
 
 export function filterOf(options: FilterOptions): Filter {
   const { since, until } = options;
-  if (since !== undefined && until !== undefined && since > until) throw new UsageError('--since is later than --until');
+  if (since !== undefined && until !== undefined && since > until)
+    throw new UsageError('--since is later than --until');
   return options;
 }
 

@@ -6,7 +6,18 @@ import { summariseFlows, summariseReports } from '../../audit/summary.js';
 import { traceChain } from '../../audit/tree.js';
 import { verifyLog } from '../../audit/verify.js';
 import { chainLine, counted, findingLine, flowTable, recordLine, reportTable, treeLines } from '../audit/display.js';
-import { addFilterOptions, addLogCommand, collect, type FilterOptions, filterOf, foldersOf, type LogOptions, ownKeys, verifyKeysOf, wholeNumber } from '../audit/options.js';
+import {
+  addFilterOptions,
+  addLogCommand,
+  collect,
+  type FilterOptions,
+  filterOf,
+  foldersOf,
+  type LogOptions,
+  ownKeys,
+  verifyKeysOf,
+  wholeNumber,
+} from '../audit/options.js';
 import { addDataCommand, CommandFailure, type CommonOptions } from '../command.js';
 import { print, printError, printJson, printTable } from '../terminal.js';
 
@@ -35,7 +46,8 @@ async function verify(options: LogOptions & { jwks?: string[] }): Promise<void> 
     for (const note of chain.notes) print(`  note: ${findingLine(note)}`);
   }
   for (const fault of verdict.faults) print(findingLine(fault));
-  if (verdict.ok) print(`The log verifies: ${counted(verdict.records, 'record')} in ${counted(verdict.chains.length, 'chain')}.`);
+  if (verdict.ok)
+    print(`The log verifies: ${counted(verdict.records, 'record')} in ${counted(verdict.chains.length, 'chain')}.`);
   else print('The log does not verify.');
 }
 
@@ -77,7 +89,8 @@ async function* matching(options: QueryOptions): Batches {
     const latest = await latestRecords(folders, filter, options.limit, reading);
     if (latest.length > 0) yield latest.reverse();
   }
-  for (const file of damaged) printError(`${file}: lines that are no records were skipped; run \`customs audit verify\``);
+  for (const file of damaged)
+    printError(`${file}: lines that are no records were skipped; run \`customs audit verify\``);
 }
 
 function printRows<Row>(rows: Row[], table: (rows: Row[]) => string[][], { json }: CommonOptions, none: string): void {
