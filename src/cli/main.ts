@@ -10,6 +10,7 @@ interface CommandModule {
 
 /** One file a command. Only the one that is called is loaded, so each starts quickly. */
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  scan: () => import('./commands/scan.js'),
   audit: () => import('./commands/audit.js'),
   card: () => import('./commands/card.js'),
 };
