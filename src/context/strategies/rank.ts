@@ -51,6 +51,8 @@ const CUES: readonly (readonly [weight: number, cue: RegExp])[] = [
 const CONSTRAINT_WEIGHT = 2;
 /** The opening request is the first passage, up to this many characters. */
 const OPENING = 600;
+const MOST_WORDS = 200_000;
+const LAST_DIGIT = '9'.charCodeAt(0);
 
 export interface Ranked {
   readonly opening: readonly Sentence[];
@@ -61,29 +63,24 @@ export interface Ranked {
 
 export async function rank(sentences: readonly Sentence[], intents: readonly string[]): Promise<Ranked> {
   const opening = openingOf(sentences);
-  const asked = new Set(keywordsOf([...intents, ...opening.map(({ text }) => text)].join('\n')));
-  const rarityOf = await rarities(sentences);
-  const scores = new Float64Array(sentences.length);
+  const interestOf = await interests(sentences, [...intents, ...opening.map(({ text }) => text)].join('\n'));
+  const lastPassage = sentences.at(-1)?.passage;
   const seen = new Set(opening.map(({ text }) => text));
-  const constraints: Sentence[] = [];
-  const others: Sentence[] = [];
+  const scored: { sentence: Sentence; isConstraint: boolean; score: number }[] = [];
   await paced(sentences, (sentence) => {
-    const { text, index } = sentence;
+    const { text, passage } = sentence;
     if (seen.has(text)) return;
     seen.add(text);
     const weight = CUES.reduce((sum, [points, cue]) => (cue.test(text) ? sum + points : sum), 0);
-    const words = keywordsOf(text);
-    const interest = words.reduce((sum, word) => sum + rarityOf(word) * (asked.has(word) ? 2 : 1), 0);
-    // A long message often ends with what it wants.
-    const isLast = sentence.passage === sentences.at(-1)?.passage;
-    const isConstraint = weight >= CONSTRAINT_WEIGHT;
-    // Among constraints, an unusual one comes before boilerplate that merely uses stronger words.
-    scores[index] = Math.min(weight, 4) / 8 + interest / (words.length + 4) + Number(isLast) + 4 * Number(isConstraint);
-    (isConstraint ? constraints : others).push(sentence);
+    // Cues count for little here, so that an unusual constraint comes before boilerplate with stronger words.
+    // The last passage counts for much: a long message often ends with what it wants.
+    const score = Math.min(weight, 4) / 8 + interestOf(sentence) + Number(passage === lastPassage);
+    scored.push({ sentence, isConstraint: weight >= CONSTRAINT_WEIGHT, score });
   });
-  const scoreOf = ({ index }: Sentence) => scores[index] ?? 0;
-  const byScore = (one: Sentence, other: Sentence) => scoreOf(other) - scoreOf(one);
-  return { opening, constraints: constraints.sort(byScore), others: others.sort(byScore) };
+  scored.sort((one, other) => other.score - one.score);
+  const those = (wanted: boolean) =>
+    scored.filter(({ isConstraint }) => isConstraint === wanted).map(({ sentence }) => sentence);
+  return { opening, constraints: those(true), others: those(false) };
 }
 
 /** Data that comes before the first words is not the request, and a title is only the start of it. */
@@ -95,13 +92,25 @@ function openingOf(sentences: readonly Sentence[]): Sentence[] {
   return first.filter(({ passage, start }) => passage <= (body?.passage ?? passage) && start < OPENING);
 }
 
-/** From 1 for a word that occurs once, to 0 for one that is everywhere. Numbers are all one word: each is new. */
-async function rarities(sentences: readonly Sentence[]): Promise<(word: string) => number> {
-  const counts = new Map<string, number>();
-  const keyOf = (word: string) => (word < ':' ? '0' : word);
-  await paced(sentences, ({ text }) => {
-    for (const word of keywordsOf(text)) counts.set(keyOf(word), (counts.get(keyOf(word)) ?? 0) + 1);
-  });
+/** How rare a sentence's words are in the text, from 0 to 1. A word of the request counts twice. */
+async function interests(sentences: readonly Sentence[], request: string): Promise<(sentence: Sentence) => number> {
+  const vocabulary = new Map<string, { count: number; worth: number }>();
+  const entryOf = (word: string) => {
+    // Numbers are all one word, or every serial number would be news.
+    const key = word.charCodeAt(0) <= LAST_DIGIT ? '0' : word;
+    let entry = vocabulary.get(key);
+    if (!entry) {
+      entry = { count: 0, worth: 1 };
+      if (vocabulary.size < MOST_WORDS) vocabulary.set(key, entry);
+    }
+    entry.count++;
+    return entry;
+  };
+  const words: { worth: number }[][] = [];
+  await paced(sentences, ({ text }) => words.push(keywordsOf(text).map(entryOf)));
+  for (const word of keywordsOf(request)) entryOf(word).worth = 2;
   const scale = Math.log(sentences.length + 2);
-  return (word) => Math.max(1 - Math.log(counts.get(keyOf(word)) ?? 1) / scale, 0);
+  for (const entry of vocabulary.values()) entry.worth *= Math.max(1 - Math.log(entry.count) / scale, 0);
+  // The 4 keeps a sentence of one rare word from winning.
+  return ({ index }) => (words[index] ?? []).reduce((sum, { worth }, _, all) => sum + worth / (all.length + 4), 0);
 }

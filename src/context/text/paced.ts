@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 
-const STRIDE = 512;
+const STRIDE = 128;
 
 /** Visits many small items, and lets other calls run in between. A visit that gives `false` ends it. */
 export async function paced<Item>(

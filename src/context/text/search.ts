@@ -22,7 +22,7 @@ export async function search<Item extends Searchable>(items: readonly Item[], qu
   const words = keywords.length > 0 ? keywords : wordsOf(question);
   const terms = [...new Set(words.map(stemOf))].slice(0, MOST_TERMS);
   const index = new MiniSearch({ fields: ['text', 'section'], tokenize: wordsOf, processTerm: stemsLike(terms) });
-  await paced(items.entries(), ([id, { text, section }]) => index.add({ id, text, section }), 128);
+  await paced(items.entries(), ([id, { text, section }]) => index.add({ id, text, section }));
 
   const isWord = (term: string) => /^\p{L}+$/u.test(term);
   const results = index.search(terms.join(' '), {
