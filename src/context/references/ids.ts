@@ -30,3 +30,13 @@ export function readId(text: string): string | undefined {
   const token = URL.canParse(text) ? (new URL(text).pathname.split('/').findLast(Boolean) ?? '') : text;
   return TOKEN.test(token) ? idOf(token) : undefined;
 }
+
+/** Puts each reference's id in place of its token, so that a text can be passed on without the right to read them. */
+export function disarmLinks(text: string): { text: string; references: string[] } {
+  const references = new Set<string>();
+  const disarmed = text.replace(/(?<=\/refs\/)[a-z]{32}/g, (token) => {
+    references.add(idOf(token));
+    return idOf(token);
+  });
+  return { text: disarmed, references: [...references] };
+}

@@ -5,14 +5,12 @@ import { z } from 'zod';
 import type { Side } from '../../party.js';
 import { Refusal } from '../../refusal.js';
 import type { Key, Write } from '../../store/store.js';
-import { Quota, roundUp } from './quota.js';
+import { OVERHEAD, Quota, roundUp } from './quota.js';
 import { SealedTable, type Stored, unchanged, untilWritten } from './sealed-table.js';
 import type { Storage } from './storage.js';
 
 const CHUNK_BYTES = 256 * 1024;
 const CHUNKS_A_COMMIT = 4;
-/** What the records around a blob take, so that many tiny ones fill the quota too. */
-const OVERHEAD_BYTES = 512;
 const CHUNKS = { name: 'blob-chunks' };
 const HOLDERS = { name: 'blob-holders' };
 const PURPOSE = 'blob';
@@ -127,7 +125,7 @@ export class Blobs {
   async #nextStep(name: BlobName, bytes: Buffer, stored: Stored<Head> | undefined, until: number, payer: Side) {
     const { keyring, clock } = this.#storage;
     const resumed = stored && stored.row.until >= until ? stored.row : undefined;
-    const from = resumed ?? { bytes: name.size + OVERHEAD_BYTES, until, written: 0 };
+    const from = resumed ?? { bytes: name.size + OVERHEAD, until, written: 0 };
     const charges = resumed ? [] : await this.#quota.charge(from, payer, stored?.row);
     const head = { ...from, written: Math.min(from.written + CHUNKS_A_COMMIT, chunksIn(name.size)) };
     const ttl = Math.max(head.until - clock(), 1);

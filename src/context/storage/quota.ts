@@ -9,6 +9,9 @@ const SPACE = { name: 'quota' };
 /** The moments for which there is a counter. */
 const MOMENTS: Key = { space: SPACE, id: 'moments' };
 
+/** The bytes charged for the records around some content, so that many tiny pieces fill the quota too. */
+export const OVERHEAD = 512;
+
 /** A claim on the quota. */
 export interface Charge {
   readonly bytes: number;

@@ -1,7 +1,7 @@
 // What a sender has said must reach the receiver word for word.
 import { isObject, type Json, type JsonObject, stringifyJson } from '../../a2a/json.js';
 
-const HANDOFF = 'urn:a2a-customs:handoff:v1';
+export const HANDOFF = 'urn:a2a-customs:handoff:v1';
 
 export interface Declared {
   readonly intents: readonly string[];
