@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import type { Database, RootDatabase } from 'lmdb';
 import type { Clock } from '../clock.js';
-import type { Shelf } from './shelf.js';
+import { expiryAfter, type Shelf } from './shelf.js';
 import { type Entry, type Key, type Space, VERSION_LENGTH, versions, type Write } from './store.js';
 
 const TIME_BYTES = 6;
@@ -38,6 +38,11 @@ export class DiskShelf implements Shelf {
   count(key: Key): number {
     const cell = this.#read(placeOf('counter', key));
     return cell ? Number(bodyOf(cell).toString()) : 0;
+  }
+
+  lapsesIn(key: Key): number | undefined {
+    const cell = this.#read(placeOf('counter', key));
+    return cell && expiryOf(cell) - this.#clock();
   }
 
   members(key: Key): Map<string, string> {
@@ -75,13 +80,13 @@ export class DiskShelf implements Shelf {
       const place = placeOf('counter', write.add);
       const cell = this.#read(place);
       const sum = Buffer.from(String(this.count(write.add) + write.amount));
-      this.#write(place, cell ? expiryOf(cell) : this.#clock() + write.ttl, '', [sum]);
+      this.#write(place, expiryAfter(write, cell && expiryOf(cell), this.#clock()), '', [sum]);
     } else if ('join' in write) {
       const place = placeOfMember(write.join, write.member);
       this.#write(place, this.#clock() + write.ttl, write.member, [Buffer.from(write.value)]);
     } else if ('leave' in write) {
       this.#remove(placeOfMember(write.leave, write.member));
-    } else {
+    } else if ('delete' in write) {
       const members = this.#cells.getKeys(under(placeOfSet(write.delete)));
       for (const place of [placeOf('entry', write.delete), placeOf('counter', write.delete), ...members]) {
         this.#remove(place);

@@ -5,12 +5,15 @@ import type { Clock } from '../clock.js';
 import type { Logger } from '../log.js';
 import { DiskShelf } from './disk-shelf.js';
 import { MemoryShelf } from './memory-shelf.js';
-import { commitTo, type Shelf, SWEEP_EVERY } from './shelf.js';
+import { commitTo, nameOf, type Shelf, SWEEP_EVERY } from './shelf.js';
 import {
   type Committed,
+  type Draw,
   type Entry,
   type Key,
   keyOf,
+  type RosterKey,
+  type Seat,
   type Space,
   STORE_FORMAT,
   type Store,
@@ -22,7 +25,6 @@ import {
 const GATHER = 10;
 
 const isVolatile = (write: Write) => keyOf(write).space.volatile;
-const nameOf = ({ space, id }: Key) => `${space.name}\0${id}`;
 
 export async function embeddedStore(dir: string, clock: Clock, log: Logger): Promise<EmbeddedStore> {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
@@ -70,6 +72,14 @@ class EmbeddedStore implements Store {
 
   members(key: Key): Promise<ReadonlyMap<string, string>> {
     return this.#read(key, (shelf) => shelf.members(key));
+  }
+
+  async draw(key: RosterKey, tags: readonly string[]): Promise<Draw> {
+    return this.#memory.draw(key, tags);
+  }
+
+  async roll(key: RosterKey, tag: string): Promise<Seat[]> {
+    return this.#memory.roll(key, tag);
   }
 
   async *scan(space: Space, prefix = ''): AsyncIterable<[string, Entry]> {

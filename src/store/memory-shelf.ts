@@ -1,10 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '../clock.js';
-import type { Shelf } from './shelf.js';
-import { type Entry, type Key, keyOf, type Space, versions, type Write } from './store.js';
+import { Roster } from './roster.js';
+import { expiryAfter, type Shelf } from './shelf.js';
+import { type Draw, type Entry, type Key, keyOf, type Seat, type Space, versions, type Write } from './store.js';
 
 interface Lapsing<Value> {
-  value: Value;
+  readonly value: Value;
   readonly expires: number;
 }
 
@@ -12,6 +13,7 @@ interface Cells {
   readonly entries: Map<string, Lapsing<Entry>>;
   readonly counters: Map<string, Lapsing<number>>;
   readonly sets: Map<string, Map<string, Lapsing<string>>>;
+  readonly rosters: Map<string, Roster>;
 }
 
 /** The sweeper lets calls through after looking at this many cells. */
@@ -35,6 +37,11 @@ export class MemoryShelf implements Shelf {
     return this.#live(this.#cells(space).counters.get(id))?.value ?? 0;
   }
 
+  lapsesIn({ space, id }: Key): number | undefined {
+    const counter = this.#live(this.#cells(space).counters.get(id));
+    return counter && counter.expires - this.#clock();
+  }
+
   members({ space, id }: Key): Map<string, string> {
     const live = new Map<string, string>();
     const set = this.#cells(space).sets.get(id);
@@ -56,6 +63,14 @@ export class MemoryShelf implements Shelf {
     return withLapsed >= size && this.members(key).size >= size;
   }
 
+  draw({ space, id }: Key, tags: readonly string[]): Draw {
+    return this.#cells(space).rosters.get(id)?.draw(tags) ?? { lowestRank: undefined, byTag: tags.map(() => []) };
+  }
+
+  roll({ space, id }: Key, tag: string): Seat[] {
+    return this.#cells(space).rosters.get(id)?.roll(tag) ?? [];
+  }
+
   *scan(space: Space, prefix: string): Iterable<[string, Entry]> {
     for (const [id, cell] of [...this.#cells(space).entries]) {
       if (id.startsWith(prefix) && this.#live(cell)) yield [id, cell.value];
@@ -64,21 +79,27 @@ export class MemoryShelf implements Shelf {
 
   apply(write: Write): void {
     const { space, id } = keyOf(write);
-    const { entries, counters, sets } = this.#cells(space);
+    const { entries, counters, sets, rosters } = this.#cells(space);
     if ('put' in write) {
       const value = { value: write.value, version: this.#nextVersion() };
       entries.set(id, { value, expires: this.#clock() + write.ttl });
     } else if ('add' in write) {
       const counter = this.#live(counters.get(id));
-      if (counter) counter.value += write.amount;
-      else counters.set(id, { value: write.amount, expires: this.#clock() + write.ttl });
+      const value = (counter?.value ?? 0) + write.amount;
+      counters.set(id, { value, expires: expiryAfter(write, counter?.expires, this.#clock()) });
     } else if ('join' in write) {
       const set = sets.get(id) ?? new Map<string, Lapsing<string>>();
       sets.set(id, set.set(write.member, { value: write.value, expires: this.#clock() + write.ttl }));
     } else if ('leave' in write) {
       const set = sets.get(id);
       if (set?.delete(write.member) && set.size === 0) sets.delete(id);
-    } else {
+    } else if ('enrol' in write) {
+      const roster = rosters.get(id) ?? new Roster(this.#clock);
+      rosters.set(id, roster);
+      roster.enrol(write.member, write.seat, write.ttl);
+    } else if ('dismiss' in write) {
+      rosters.get(id)?.dismiss(write.member);
+    } else if ('delete' in write) {
       for (const cells of [entries, counters, sets]) cells.delete(id);
     }
   }
@@ -91,6 +112,12 @@ export class MemoryShelf implements Shelf {
       for (const [id, cell] of cells) {
         if (!this.#live(cell) && cells.delete(id)) deleted++;
         if (++seen % SWEEP_SLICE === 0) await nextTurn();
+      }
+    }
+    for (const { rosters } of this.#spaces.values()) {
+      for (const [id, roster] of rosters) {
+        deleted += roster.prune();
+        if (roster.size === 0) rosters.delete(id);
       }
     }
     return deleted;
@@ -114,7 +141,7 @@ export class MemoryShelf implements Shelf {
   #cells({ name }: Space): Cells {
     let cells = this.#spaces.get(name);
     if (!cells) {
-      cells = { entries: new Map(), counters: new Map(), sets: new Map() };
+      cells = { entries: new Map(), counters: new Map(), sets: new Map(), rosters: new Map() };
       this.#spaces.set(name, cells);
     }
     return cells;

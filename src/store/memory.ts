@@ -12,6 +12,8 @@ export function memoryStore(clock: Clock): Store {
     get: async (key) => shelf.entry(key),
     count: async (key) => shelf.count(key),
     members: async (key) => shelf.members(key),
+    draw: async (key, tags) => shelf.draw(key, tags),
+    roll: async (key, tag) => shelf.roll(key, tag),
     async *scan(space, prefix = '') {
       yield* shelf.scan(space, prefix);
     },

@@ -5,6 +5,8 @@ import { type Committed, type Entry, type Key, keyOf, type Write } from './store
 export interface Shelf {
   entry(key: Key): Entry | undefined;
   count(key: Key): number;
+  /** The time that a counter has left. */
+  lapsesIn(key: Key): number | undefined;
   members(key: Key): Map<string, string>;
   hasMember(key: Key, member: string): boolean;
   /** Whether the set has `size` live members or more. */
@@ -16,38 +18,63 @@ export interface Shelf {
 /** How often, in milliseconds, a shelf's expired cells are deleted. */
 export const SWEEP_EVERY = 10_000;
 
+export const nameOf = ({ space, id }: Key) => `${space.name}\0${id}`;
+
 const COMMITTED: Committed = { ok: true };
 
+type Add = Extract<Write, { add: Key }>;
+
 export function commitTo(shelfOf: (key: Key) => Shelf, writes: readonly Write[]): Committed {
-  const failed = writes.findIndex((write, index) => !holds(shelfOf(keyOf(write)), write, writes, index));
-  if (failed >= 0) return { ok: false, failed };
+  const growth = new Growth();
+  let index = 0;
+  for (const write of writes) {
+    const shelf = shelfOf(keyOf(write));
+    if (!holds(shelf, write, growth)) {
+      return { ok: false, failed: index, lapsesIn: 'add' in write ? shelf.lapsesIn(write.add) : undefined };
+    }
+    index++;
+  }
   for (const write of writes) shelfOf(keyOf(write)).apply(write);
   return COMMITTED;
 }
 
-function holds(shelf: Shelf, write: Write, writes: readonly Write[], index: number): boolean {
-  if ('leave' in write) return true;
+/** When a counter lapses once `add` has been made. */
+export function expiryAfter(add: Add, expires: number | undefined, now: number): number {
+  if (expires === undefined) return now + add.ttl;
+  return add.renew ? Math.max(expires, now + add.ttl) : expires;
+}
+
+function holds(shelf: Shelf, write: Write, growth: Growth): boolean {
   if ('add' in write) {
-    if (write.max === undefined) return true;
-    return shelf.count(write.add) + added(write.add, writes.slice(0, index + 1)) <= write.max;
+    const added = growth.added(write.add, write.amount);
+    return write.max === undefined || shelf.count(write.add) + added <= write.max;
   }
   if ('join' in write) {
-    if (write.max === undefined || shelf.hasMember(write.join, write.member)) return true;
-    const newcomers = joined(write.join, writes.slice(0, index + 1)).filter((it) => !shelf.hasMember(write.join, it));
-    return !shelf.hasAtLeast(write.join, write.max - new Set(newcomers).size + 1);
+    if (shelf.hasMember(write.join, write.member)) return true;
+    const joined = growth.joined(write.join, write.member);
+    return write.max === undefined || !shelf.hasAtLeast(write.join, write.max - joined + 1);
   }
-  if (write.if === undefined) return true;
+  if ('expect' in write) return shelf.entry(write.expect) !== undefined;
+  if (!('if' in write) || write.if === undefined) return true;
   return shelf.entry(keyOf(write))?.version === (write.if === 'absent' ? undefined : write.if.version);
 }
 
-function added(key: Key, writes: readonly Write[]): number {
-  return writes.reduce((sum, write) => ('add' in write && same(write.add, key) ? sum + write.amount : sum), 0);
-}
+/** What the writes of one commit, so far, would add to each counter and set. */
+class Growth {
+  #sums: Map<string, number> | undefined;
+  #newcomers: Map<string, Set<string>> | undefined;
 
-function joined(key: Key, writes: readonly Write[]): string[] {
-  return writes.flatMap((write) => ('join' in write && same(write.join, key) ? [write.member] : []));
-}
+  added(key: Key, amount: number): number {
+    this.#sums ??= new Map();
+    const sum = (this.#sums.get(nameOf(key)) ?? 0) + amount;
+    this.#sums.set(nameOf(key), sum);
+    return sum;
+  }
 
-function same(one: Key, other: Key): boolean {
-  return one.id === other.id && one.space.name === other.space.name;
+  joined(key: Key, member: string): number {
+    this.#newcomers ??= new Map();
+    const members = this.#newcomers.get(nameOf(key)) ?? new Set<string>();
+    this.#newcomers.set(nameOf(key), members.add(member));
+    return members.size;
+  }
 }

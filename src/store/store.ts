@@ -23,6 +23,39 @@ export interface Entry {
   readonly version: string;
 }
 
+/**
+ * A roster is a set that can be asked about at a cost that does not grow with it: its members are alike in groups,
+ * and are found by tag. It lives in a volatile space.
+ */
+export interface RosterKey extends Key {
+  readonly space: Space & { readonly volatile: true };
+}
+
+/** A member of a roster. Neither a group nor a tag holds a control character. */
+export interface Seat {
+  readonly group: string;
+  readonly tags: readonly string[];
+  /** A whole number from 0 up. */
+  readonly rank: number;
+  readonly value: string;
+}
+
+/** Those of a group that have some tag: how many they are, and the one that has been drawn least often. */
+export interface Drawn {
+  readonly group: string;
+  readonly size: number;
+  readonly value: string;
+  /** How often that one had been drawn before. */
+  readonly draws: number;
+}
+
+export interface Draw {
+  /** The lowest rank in the whole roster. Absent, the roster is empty. */
+  readonly lowestRank: number | undefined;
+  /** For each tag that was asked for, the groups in which it is found. */
+  readonly byTag: readonly (readonly Drawn[])[];
+}
+
 /** `absent`, or the version that the entry must still have. */
 export type Condition = 'absent' | { readonly version: string };
 
@@ -31,19 +64,27 @@ export type Write =
   | { readonly put: Key; readonly value: Buffer; readonly ttl: number; readonly if?: Condition }
   /** Removes the entry, the counter and the set of that key. `if` is about the entry. */
   | { readonly delete: Key; readonly if?: Condition }
-  /** Adds to a counter, and fails if the sum would pass `max`. The ttl starts with the counter. */
-  | { readonly add: Key; readonly amount: number; readonly ttl: number; readonly max?: number }
+  /** Adds to a counter, and fails if the sum would pass `max`. The ttl starts with the counter; `renew` extends it. */
+  | { readonly add: Key; readonly amount: number; readonly ttl: number; readonly max?: number; readonly renew?: true }
   /** Adds or renews a member, which lapses by its own ttl. Fails if a new member would make more than `max`. */
   | { readonly join: Key; readonly member: string; readonly value: string; readonly ttl: number; readonly max?: number }
-  | { readonly leave: Key; readonly member: string };
+  | { readonly leave: Key; readonly member: string }
+  /** Adds a member to a roster, or replaces its seat and its ttl. */
+  | { readonly enrol: RosterKey; readonly member: string; readonly seat: Seat; readonly ttl: number }
+  | { readonly dismiss: RosterKey; readonly member: string }
+  /** Writes nothing, and fails unless the entry exists. */
+  | { readonly expect: Key };
 
 export type Committed =
   | { readonly ok: true }
-  /** Nothing was written. `failed` is the index of the first write whose `if` or `max` did not hold. */
-  | { readonly ok: false; readonly failed: number };
+  /**
+   * Nothing was written. `failed` is the index of the first write that did not hold.
+   * If that was an `add` to a counter that exists, `lapsesIn` is the time that the counter has left.
+   */
+  | { readonly ok: false; readonly failed: number; readonly lapsesIn?: number };
 
 /**
- * The gateway's state: entries, counters and sets, embedded or in Redis.
+ * The gateway's state: entries, counters, sets and rosters, embedded or in Redis.
  * Reads begun in the same tick share one round trip. A store that is down rejects with `UNAVAILABLE`.
  */
 export interface Store {
@@ -52,6 +93,10 @@ export interface Store {
   count(key: Key): Promise<number>;
   /** A set's live members with their values. */
   members(key: Key): Promise<ReadonlyMap<string, string>>;
+  /** Draws one member of a roster for each tag and group. */
+  draw(key: RosterKey, tags: readonly string[]): Promise<Draw>;
+  /** Every live member of a roster that has the tag. */
+  roll(key: RosterKey, tag: string): Promise<readonly Pick<Seat, 'group' | 'value'>[]>;
   /** The entries of a space whose ids start with `prefix`, in no promised order. Not for the way of a call. */
   scan(space: Space, prefix?: string): AsyncIterable<[id: string, entry: Entry]>;
   /**
@@ -70,6 +115,9 @@ export function keyOf(write: Write): Key {
   if ('put' in write) return write.put;
   if ('add' in write) return write.add;
   if ('join' in write) return write.join;
+  if ('enrol' in write) return write.enrol;
+  if ('dismiss' in write) return write.dismiss;
+  if ('expect' in write) return write.expect;
   return 'leave' in write ? write.leave : write.delete;
 }
 

@@ -1,0 +1,104 @@
+// The limits on depth and loops, judged with no I/O. A call is refused only if every candidate parent refuses it.
+import { crc32 } from 'node:zlib';
+import { Refusal } from '../refusal.js';
+import type { Candidates, Lineage } from './lineage.js';
+import { type Shape, union } from './position.js';
+
+export interface HopLimits {
+  readonly max: number;
+  readonly revisits: number;
+  readonly budget: number;
+  readonly suspects: number;
+}
+
+export interface Verdict {
+  readonly shape: Shape;
+  /** The candidates that allow the call. None for a root. */
+  readonly allowing: readonly Candidates[];
+  readonly crowd: number;
+  /** Set if the call is a suspect: how many suspects may be open between its two agents. */
+  readonly suspects: number | undefined;
+}
+
+const DEFAULT_SUSPECTS = 256;
+/** A larger reach would swell the header, so it becomes EVERYONE. */
+const MOST_REACH = 128;
+const EVERYONE = '*';
+
+/** Throws the refusal, or says where the call stands. The shape has no marks yet. */
+export function judge(lineage: Lineage, limits: HopLimits): Verdict {
+  const { callee, candidates, claimedHops } = lineage;
+  const parents = candidates.length > 0 ? candidates.map(({ shape }) => shape) : [beforeRoot(lineage)];
+  const hopsUnder = (parent: Shape) => Math.max(parent.hops + 1, claimedHops);
+  const loops = (parent: Shape) => visits(parent.visited, callee) > limits.revisits;
+  const allows = (parent: Shape) => !loops(parent) && hopsUnder(parent) <= limits.max;
+
+  const allowed = parents.filter(allows);
+  if (allowed.length === 0) {
+    const looping = parents.find(loops);
+    throw looping ? loopDetected(looping, callee) : hopLimit(lineage.hops, limits.max);
+  }
+  const tag = tagOf(callee);
+  const reach = union([tag], ...parents.map((parent) => parent.reach));
+  const mayLoop = (parent: Shape) =>
+    loops(parent) || (!parent.exact && (parent.reach.includes(tag) || parent.reach.includes(EVERYONE)));
+  const allowing = candidates.filter(({ shape }) => allows(shape));
+  const crowd = Math.max(count(candidates, startedAfresh), ...candidates.map(({ link }) => link.crowd));
+  const innocent = count(allowing, (shape) => !mayLoop(shape));
+  return {
+    shape: {
+      hops: Math.min(...allowed.map(hopsUnder)),
+      visited: [...allowed.map(({ visited }) => visited).reduce(intersection), callee],
+      reach: reach.length > MOST_REACH || reach.includes(EVERYONE) ? [EVERYONE] : reach,
+      exact: parents.length === 1 && parents.every(({ exact }) => exact),
+      marks: [],
+    },
+    allowing,
+    crowd,
+    suspects: parents.some(mayLoop) ? roomForSuspects(limits.suspects, Math.max(innocent, crowd)) : undefined,
+  };
+}
+
+/**
+ * The default makes room for honest load, which a loop cannot feign: none of its own calls counts among `honest`.
+ * Any other value was chosen by someone, and holds as it is.
+ */
+function roomForSuspects(suspects: number, honest: number): number {
+  return suspects === DEFAULT_SUSPECTS ? Math.max(suspects, 2 * honest) : suspects;
+}
+
+/** The path before a root's first hop. A caller that is serving may be passing on a call without saying so. */
+function beforeRoot({ caller, serving }: Lineage): Shape {
+  return { hops: 0, visited: [caller], reach: serving ? [tagOf(caller)] : [], exact: true, marks: [] };
+}
+
+/** Its whole path is known, and begins at an agent that nobody was calling. */
+function startedAfresh({ exact, visited: [first = ''], reach }: Shape): boolean {
+  return exact && !reach.includes(tagOf(first)) && !reach.includes(EVERYONE);
+}
+
+/** Short, since a reach travels in the header. Two agents with one tag can only make a suspect of an honest call. */
+const tagOf = (agent: string) => crc32(agent).toString(36);
+
+const visits = (path: readonly string[], agent: string) => path.filter((it) => it === agent).length;
+
+function count(candidates: readonly Candidates[], test: (shape: Shape) => boolean): number {
+  return candidates.reduce((sum, { shape, size }) => (test(shape) ? sum + size : sum), 0);
+}
+
+/** The visits that both paths have. */
+function intersection(one: readonly string[], other: readonly string[]): readonly string[] {
+  return one.filter((agent, at) => visits(one.slice(0, at), agent) < visits(other, agent));
+}
+
+function loopDetected({ visited }: Shape, callee: string): Refusal {
+  return new Refusal('LOOP_DETECTED', 'the call would return to an agent that its chain has already visited', {
+    detail: [...visited, callee].join(' -> '),
+  });
+}
+
+function hopLimit(hops: number, max: number): Refusal {
+  return new Refusal('HOP_LIMIT', 'the chain of calls is too deep', {
+    detail: `this would be hop ${hops}, and hops.max is ${max}`,
+  });
+}
