@@ -10,6 +10,8 @@ interface CommandModule {
 
 /** One file a command. Only the one that is called is loaded, so each starts quickly. */
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  check: () => import('./commands/check.js'),
+  diff: () => import('./commands/diff.js'),
   scan: () => import('./commands/scan.js'),
   audit: () => import('./commands/audit.js'),
   card: () => import('./commands/card.js'),

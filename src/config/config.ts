@@ -15,8 +15,8 @@ const secret = z.string().min(32, 'a secret needs 32 characters or more');
 
 /** customs.yaml. */
 export const configSchema = z.strictObject({
-  version: z.literal(1),
-  listen,
+  version: z.literal(1).describe('The format of this file.'),
+  listen: listen.describe('Where the gateway takes calls.'),
   dataDir: z.string().default('data').describe('The embedded store, generated keys and the audit log.'),
   store: store.optional().describe('Redis, for replicas. Needs `secret`.'),
   secret: secret.optional().describe('All keys derive from it. Without it one is generated in `dataDir`.'),
@@ -25,19 +25,25 @@ export const configSchema = z.strictObject({
     .default([])
     .describe('Private keys, as PEM or JWK files. The first signs; all are published. Default: derived from `secret`.'),
   policies: z.string().default('policies').describe('A folder of policy files.'),
-  agents: z.record(z.string().regex(/^[A-Za-z0-9][\w.-]{0,99}$/), agent).default({}),
-  signers: z.record(z.string(), signer).default({}),
+  agents: z
+    .record(z.string().regex(/^[A-Za-z0-9][\w.-]{0,99}$/), agent)
+    .default({})
+    .describe('The agents that the gateway knows, by name.'),
+  signers: z.record(z.string(), signer).default({}).describe('Those whose signature on a card is evidence, by name.'),
   reviewers: z.record(z.string(), reviewer).default({}).describe('The people who answer holds, by name.'),
-  egress: egress.prefault({}),
-  cards: cards.prefault({}),
+  egress: egress.prefault({}).describe('What the gateway may dial, and how.'),
+  cards: cards.prefault({}).describe("How agents' cards are fetched and refreshed."),
   audit: audit.prefault({}),
-  references: references.prefault({}),
-  learning: learning.prefault({}),
-  limits: limits.prefault({}),
+  references: references.prefault({}).describe('The storage of content that is sent by reference.'),
+  learning: learning.prefault({}).describe('The values that `learn` remembers.'),
+  limits: limits.prefault({}).describe('Bounds on what one caller or agent can make the gateway hold.'),
   keepAlive: duration.prefault('15s').describe('A quiet stream gets a comment this often. `0s` turns that off.'),
   taskMemory: duration.prefault('30d').describe('How long the owner of a task or a context is remembered.'),
   drain: duration.prefault('25s').describe('How long open calls may take to finish after SIGTERM.'),
-  logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  logLevel: z
+    .enum(['debug', 'info', 'warn', 'error', 'silent'])
+    .default('info')
+    .describe('The least severe lines that the log on stderr gets.'),
 });
 
 /** `dataDir` and `policies` are absolute; resolve any other path in it against `dir`. */

@@ -103,5 +103,7 @@ function nearest(word: string, choices: readonly string[]): string | undefined {
     edits: Math.min(distance(fold(word), fold(choice)), letters(word) === letters(choice) ? 1 : Infinity),
   }));
   const [best] = scored.sort((a, b) => a.edits - b.edits);
-  return best && best.edits <= Math.max(1, Math.floor(word.length / 3)) ? best.choice : undefined;
+  return word !== '' && best && best.edits <= Math.max(1, Math.floor(Math.max(word.length, best.choice.length) / 3))
+    ? best.choice
+    : undefined;
 }

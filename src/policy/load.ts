@@ -30,8 +30,8 @@ export function loadPolicy(config: Config): Policy {
   return policy;
 }
 
-/** Without a configuration, the names of agents, signers and groups go unchecked. */
-export function readPolicy(folder: string, config?: Config): PolicyReading {
+/** Without a configuration, only those names of agents, signers and groups are checked that `names` lists. */
+export function readPolicy(folder: string, config?: Config, names: Vocabulary = {}): PolicyReading {
   const listing = listFolder(folder);
   const read = (paths: string[]) => new Map(paths.map((path) => [path, readYamlFile(path)]));
   const sources = read(listing.policies);
@@ -41,7 +41,7 @@ export function readPolicy(folder: string, config?: Config): PolicyReading {
   const vocabulary: Vocabulary = {
     // A file that could not be read may well declare the names that the others use.
     ...(unreadable.length === 0 && namesInPolicy(documents)),
-    ...(config && namesInConfig(config)),
+    ...(config ? namesInConfig(config) : names),
     schema: listing.schemas.map(schemaName),
   };
 

@@ -45,7 +45,7 @@ function asSelector(word: string, { agent }: Vocabulary): string | undefined {
   return ['all', '*', 'any'].includes(word) ? 'for everyone, the whole selector is `any`' : undefined;
 }
 
-/** A list in which nothing at all can only be a slip. */
+/** For where an empty list can only be a slip. */
 export function oneOrMore<Item extends z.ZodType>(item: Item) {
   return list(item).refine((items) => items.length > 0, 'expected at least one value');
 }
