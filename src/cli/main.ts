@@ -15,6 +15,7 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   scan: () => import('./commands/scan.js'),
   audit: () => import('./commands/audit.js'),
   card: () => import('./commands/card.js'),
+  refs: () => import('./commands/refs.js'),
 };
 
 async function run(): Promise<void> {

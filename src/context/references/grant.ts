@@ -44,3 +44,23 @@ export function referenceOf(grant: Grant, read: number, now: number): Reference 
   if (grant.expires <= now) return { ...grant, read, state: 'expired' };
   return { ...grant, read, state: read >= (grant.reads ?? Number.POSITIVE_INFINITY) ? 'spent' : 'live' };
 }
+
+/** What an operator is shown of a reference. */
+export function listingOf({ id, state, from, to, body, read, reads, bind, rule, call, root, ...times }: Reference) {
+  const [created, expires] = [times.created, times.expires].map((time) => new Date(time).toISOString());
+  return {
+    id,
+    state,
+    from: from.name,
+    to: to.name,
+    size: body.size,
+    read,
+    reads,
+    bind,
+    rule,
+    call,
+    root,
+    created,
+    expires,
+  };
+}

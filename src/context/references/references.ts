@@ -126,13 +126,11 @@ export class References {
 
   /** Oldest first, in any state. */
   async list({ id, to, chain }: Selection = {}): Promise<Reference[]> {
-    const found: Reference[] = [];
-    for await (const { row } of this.#grants.scan(id)) {
-      const inChain = chain === undefined || row.root === chain || row.call === chain;
-      if (inChain && (id ?? row.id) === row.id && (to ?? row.to.name) === row.to.name) {
-        found.push(await this.#asItStands(row));
-      }
-    }
+    const grants = await this.#grants.all(id, (grant) => {
+      const inChain = chain === undefined || grant.root === chain || grant.call === chain;
+      return inChain && (id ?? grant.id) === grant.id && (to ?? grant.to.name) === grant.to.name;
+    });
+    const found = await Promise.all(grants.map((grant) => this.#asItStands(grant)));
     return found.sort((one, other) => one.created - other.created);
   }
 

@@ -136,7 +136,7 @@ export class SharedContext {
       if (!found) throw noSuchKey();
       return (await store.commit([this.#heads.delete(found.id, unchanged(found))])).ok ? found.row : undefined;
     });
-    for await (const { row } of this.#versions.scan(`${life}/`)) {
+    for (const row of await this.#versions.all(`${life}/`)) {
       await store.commit([this.#versions.delete(`${life}/${row.version}`)]);
       await this.#blobs.release(row.body, row.holder);
     }

@@ -101,7 +101,8 @@ export class Blobs {
     if (!head) return;
     await store.commit([
       // A set with room for one takes a new member only while it is empty.
-      { join: holders, member: '', value: '', ttl: 1, max: 1 },
+      { join: holders, member: holder, value: '', ttl: 1, max: 1 },
+      { leave: holders, member: holder },
       this.#heads.delete(name.digest, unchanged(head)),
       ...indices(0, chunksIn(name.size)).map((index) => ({ delete: chunkOf(name, index) })),
       ...this.#quota.refund(head.row),

@@ -1,4 +1,5 @@
 // Records that are encrypted and bound to their place: whoever can read or write the store learns and forges nothing.
+import { setImmediate } from 'node:timers/promises';
 import type { z } from 'zod';
 import type { Keyring } from '../../keys/keyring.js';
 import { Refusal } from '../../refusal.js';
@@ -31,11 +32,16 @@ export class SealedTable<Row> {
     return entry && this.#open(id, entry);
   }
 
-  async *scan(prefix?: string): AsyncIterable<Stored<Row>> {
+  /** The rows whose ids start with `prefix`, and that pass `test`. Not for the way of a call. */
+  async all(prefix = '', test: (row: Row) => boolean = () => true): Promise<Row[]> {
+    const rows: Row[] = [];
+    let seen = 0;
     for await (const [id, entry] of this.#store.scan(this.#space, prefix)) {
       const stored = this.#open(id, entry);
-      if (stored) yield stored;
+      if (stored && test(stored.row)) rows.push(stored.row);
+      if (++seen % 256 === 0) await setImmediate();
     }
+    return rows;
   }
 
   put(id: string, row: Row, ttl: number, condition?: Condition): Write {

@@ -44,9 +44,13 @@ function stemOf(word: string): string {
 function stemsLike(terms: readonly string[]): (word: string) => string | undefined {
   const heads = new Set(terms.map((term) => term.slice(0, HEAD)));
   const stems = new Map<string, string>();
+  // The stemmer leaves some kin apart, one the start of the other. The search looks for longer ones itself.
+  const nearest = (stem: string) =>
+    (stem.length >= 5 && !terms.includes(stem) && /\D$/.test(stem) && terms.find((term) => term.startsWith(stem))) ||
+    stem;
   return (word) => {
     if (!heads.has(word.slice(0, HEAD)) && !heads.has(word.charAt(0))) return undefined;
-    const stem = stems.get(word) ?? stemOf(word);
+    const stem = stems.get(word) ?? nearest(stemOf(word));
     stems.set(word, stem);
     return stem;
   };
