@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import type { Database, RootDatabase } from 'lmdb';
 import type { Clock } from '../clock.js';
 import { expiryAfter, type Shelf } from './shelf.js';
-import { type Entry, type Key, type Space, VERSION_LENGTH, versions, type Write } from './store.js';
+import { type Entry, entryOf, type Key, type Space, versions, type Write } from './store.js';
 
 const TIME_BYTES = 6;
 const LABEL_AT = TIME_BYTES + 4;
@@ -32,7 +32,7 @@ export class DiskShelf implements Shelf {
 
   entry(key: Key): Entry | undefined {
     const cell = this.#read(placeOf('entry', key));
-    return cell && entryOf(cell);
+    return cell && entryOf(bodyOf(cell));
   }
 
   count(key: Key): number {
@@ -66,7 +66,7 @@ export class DiskShelf implements Shelf {
     const range = under(Buffer.from(headOf('entry', space) + prefix.slice(0, ID_ROOM)));
     for (const { key: place, value: cell } of this.#cells.getRange({ ...range, snapshot: false })) {
       const id = labelOf(cell) || place.toString('utf8', idAt);
-      if (expiryOf(cell) > this.#clock() && id.startsWith(prefix)) yield [id, entryOf(cell)];
+      if (expiryOf(cell) > this.#clock() && id.startsWith(prefix)) yield [id, entryOf(bodyOf(cell))];
     }
   }
 
@@ -148,11 +148,6 @@ const expiryOf = (cell: Buffer) => cell.readUIntBE(0, TIME_BYTES);
 const bodyAt = (cell: Buffer) => LABEL_AT + cell.readUInt32BE(TIME_BYTES);
 const labelOf = (cell: Buffer) => cell.toString('utf8', LABEL_AT, bodyAt(cell));
 const bodyOf = (cell: Buffer) => cell.subarray(bodyAt(cell));
-
-function entryOf(cell: Buffer): Entry {
-  const body = bodyOf(cell);
-  return { version: body.toString('latin1', 0, VERSION_LENGTH), value: body.subarray(VERSION_LENGTH) };
-}
 
 function timeBytes(time: number): Buffer {
   const bytes = Buffer.allocUnsafe(TIME_BYTES);

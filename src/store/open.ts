@@ -10,6 +10,10 @@ export async function openStore(
   clock: Clock,
   log: Logger,
 ): Promise<Store> {
+  if (config.store) {
+    const { redisStore } = await import('./redis.js');
+    return redisStore(config.store, config.dir, log);
+  }
   const { embeddedStore } = await import('./embedded.js');
   return embeddedStore(join(config.dataDir, 'store'), clock, log);
 }

@@ -130,6 +130,11 @@ export function versions(): () => string {
   return () => writer + (written++).toString(36).padStart(VERSION_LENGTH - writer.length, '0');
 }
 
+/** Reads an entry that is stored as its version and then its value. */
+export function entryOf(stored: Buffer): Entry {
+  return { version: stored.toString('latin1', 0, VERSION_LENGTH), value: stored.subarray(VERSION_LENGTH) };
+}
+
 export function unavailable(detail: string, cause?: unknown): Refusal {
   return new Refusal('UNAVAILABLE', 'the gateway cannot use its store', { detail, cause });
 }

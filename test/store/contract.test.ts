@@ -135,6 +135,65 @@ describe.each(STORES.flatMap((kind) => [false, true].map((volatile) => ({ ...kin
       expect([await textAt(key), await store.count(key)]).toEqual(['third', 4]);
     });
 
+    test('tells how long a full counter has left, and extends one that is renewed', async () => {
+      const [full, renewed] = [newKey(), newKey()];
+      await store.commit([add(full, 1), add(renewed, 1, { ttl: 200 }), add(renewed, 1, { renew: true })]);
+      await pass(250);
+      const { lapsesIn } = await store.commit([add(full, 1, { max: 1 })]);
+      expect(lapsesIn).toBeGreaterThan(0);
+      expect(lapsesIn).toBeLessThan(MINUTE - 200);
+      expect(await store.count(renewed)).toBe(2);
+    });
+
+    test('commits only if an expected entry exists', async () => {
+      const [flag, counter] = [newKey(), newKey()];
+      expect(await store.commit([{ expect: flag }, add(counter, 1)])).toEqual({ ok: false, failed: 0 });
+      await store.commit([put(flag, '')]);
+      await store.commit([{ expect: flag }, add(counter, 1)]);
+      expect(await store.count(counter)).toBe(1);
+    });
+
+    if (volatile) {
+      const enrol = (key, member, group, tags, { rank = 5, ttl = MINUTE } = {}) => ({
+        enrol: key,
+        member,
+        seat: { group, tags, rank, value: member },
+        ttl,
+      });
+
+      test('draws from a roster by tag and group, each member in its turn', async () => {
+        const key = newKey();
+        expect(await store.draw(key, ['all'])).toEqual({ lowestRank: undefined, byTag: [[]] });
+        await store.commit([
+          enrol(key, 'a', 'g', ['all', 'al'], { rank: 1_800_000_000_000 }),
+          enrol(key, 'b', 'g', ['all'], { rank: 20 }),
+          enrol(key, 'c', 'gé', ['all'], { rank: 100 }),
+        ]);
+        expect(await store.draw(key, ['al', 'none'])).toEqual({
+          lowestRank: 20,
+          byTag: [[{ group: 'g', size: 1, value: 'a', draws: 0 }], []],
+        });
+        expect((await store.draw(key, ['all'])).byTag[0]).toEqual([
+          { group: 'g', size: 2, value: 'b', draws: 0 },
+          { group: 'gé', size: 1, value: 'c', draws: 0 },
+        ]);
+        expect((await store.roll(key, 'all')).map(({ value }) => value).sort()).toEqual(['a', 'b', 'c']);
+      });
+
+      test('a roster forgets members that are dismissed or lapse, and seats that are replaced', async () => {
+        const key = newKey();
+        const brief = { rank: 1, ttl: 200 };
+        await store.commit(['lapses', 'renewed', 'dismissed'].map((it) => enrol(key, it, 'g', ['all', 'old'], brief)));
+        await store.draw(key, []);
+        await store.commit([enrol(key, 'renewed', 'h', ['all']), { dismiss: key, member: 'dismissed' }]);
+        await pass(250);
+        expect(await store.draw(key, ['all', 'old'])).toEqual({
+          lowestRank: 5,
+          byTag: [[{ group: 'h', size: 1, value: 'renewed', draws: 0 }], []],
+        });
+      });
+    }
+
     test('a table loses no update among racing writers', async () => {
       const table = new Table(store, newSpace(), z.object({ n: z.int() }));
       const increment = () => table.update('id', (row) => ({ value: { n: (row?.n ?? 0) + 1 }, ttl: MINUTE }));

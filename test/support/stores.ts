@@ -1,7 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { store as storeSchema } from '../../src/config/store.js';
 import { createLogger } from '../../src/log.js';
 import { embeddedStore } from '../../src/store/embedded.js';
 import { memoryStore } from '../../src/store/memory.js';
+import { openStore } from '../../src/store/open.js';
 import { folder } from './command.js';
+import { HAS_REDIS, startRedis } from './redis.js';
 
 export const silent = createLogger('silent');
 
@@ -16,8 +20,20 @@ export async function onTestClock(open) {
   return { store, clock, pass, stop: () => store.close() };
 }
 
+/** Opens what `store:` in a customs.yaml in `dir` would. */
+export function openRedisStore(setting, dir = '.') {
+  return openStore({ store: storeSchema.parse(setting), dataDir: dir, dir }, Date.now, silent);
+}
+
+async function onRealRedis() {
+  const redis = await startRedis();
+  const store = await openRedisStore(redis.url);
+  return { store, redis, clock: Date.now, pass: sleep, stop: () => store.close().then(redis.stop) };
+}
+
 /** Every kind of store that can run here. `open` gives `{ store, clock, pass(milliseconds), stop() }`. */
 export const STORES = [
   { name: 'memory', open: () => onTestClock(memoryStore) },
   { name: 'embedded', open: () => onTestClock((clock) => embeddedStore(folder(), clock, silent)) },
+  ...(HAS_REDIS ? [{ name: 'Redis', open: onRealRedis }] : []),
 ];

@@ -1,0 +1,68 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { folder } from './command.js';
+
+/** Whether a program is on PATH. If not, it says what is skipped; with CUSTOMS_REQUIRE_ALL=1 nothing may be. */
+export function hasProgram(name, skipped) {
+  if (!spawnSync(name, ['--version']).error) return true;
+  if (process.env.CUSTOMS_REQUIRE_ALL === '1')
+    throw new Error(`${name} is not on PATH, and CUSTOMS_REQUIRE_ALL is set`);
+  process.stderr.write(`Skipped, since ${name} is not on PATH: ${skipped}.\n`);
+  return false;
+}
+
+export const HAS_REDIS = hasProgram('redis-server', 'the tests on Redis');
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+/**
+ * Starts a real Redis on loopback. `settings` are lines of redis.conf, or a function from the port to them.
+ * `kill` is a crash, after which `start` brings it back on the same port; `freeze` and `thaw` suspend the process.
+ */
+export async function startRedis({ settings = [], sentinel = false } = {}) {
+  const port = await freePort();
+  const own = typeof settings === 'function' ? settings(port) : settings;
+  const lines = ['bind 127.0.0.1', `port ${port}`, ...(sentinel ? [] : ['save ""']), ...own];
+  const dir = folder({ 'redis.conf': `${lines.join('\n')}\n` });
+  let child;
+  const crash = () => child.kill('SIGKILL');
+
+  function start() {
+    child = spawn('redis-server', [join(dir, 'redis.conf'), ...(sentinel ? ['--sentinel'] : [])], { cwd: dir });
+    process.once('exit', crash);
+    let output = '';
+    return new Promise((resolve, reject) => {
+      for (const stream of [child.stdout, child.stderr]) {
+        stream.on('data', (chunk) => {
+          output += chunk;
+          if (/Ready to accept connections|\+monitor/.test(output)) resolve();
+        });
+      }
+      child.once('close', () => reject(new Error(`redis-server ended:\n${output}`)));
+    });
+  }
+
+  async function kill() {
+    process.off('exit', crash);
+    if (child.exitCode === null && child.signalCode === null && crash()) await once(child, 'exit');
+  }
+
+  await start();
+  return {
+    port,
+    url: `redis://127.0.0.1:${port}`,
+    start,
+    kill,
+    stop: kill,
+    freeze: () => child.kill('SIGSTOP'),
+    thaw: () => child.kill('SIGCONT'),
+  };
+}
