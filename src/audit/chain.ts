@@ -1,23 +1,20 @@
 // One chain, held by this process: its records, its files and its head.
 import { open } from 'node:fs/promises';
 import type { Clock } from '../clock.js';
-import type { Keyring } from '../keys/keyring.js';
-import type { SigningKey } from '../keys/signing.js';
 import { segmentFile, tipFile } from './files.js';
 import { formatTip, writeHead } from './head.js';
 import { type Linked, link, type Position } from './link.js';
 import type { ChainLock } from './lock.js';
 import { type AuditEntry, type Facts, FORMAT } from './record.js';
 import type { ChainEnd } from './resume.js';
-import { type Seal, signSeal, type TrustedKeys } from './seal.js';
+import { type Seal, signSeal, type SealingKeys } from './seal.js';
 import { SegmentFile } from './segment-file.js';
 
 /** Where chains are kept, and with what they are sealed. */
 export interface Folder {
   readonly dir: string;
-  readonly keyring: Keyring;
-  readonly signingKey: SigningKey;
-  readonly trusted: TrustedKeys;
+  /** Replaced when the keys are reloaded. */
+  keys: SealingKeys;
   readonly clock: Clock;
 }
 
@@ -59,14 +56,14 @@ export class Chain {
   /** Hands the lines to the operating system, or throws and leaves the chain as it was. */
   append(entries: readonly AuditEntry[]): Linked {
     const linked = link(entries, this.name, this.#end, this.#folder.clock());
-    this.#file.append(linked.text, formatTip(this.name, linked.end, this.#folder.keyring.current));
+    this.#file.append(linked.text, formatTip(this.name, linked.end, this.#folder.keys.keyring.current));
     this.#end = linked.end;
     this.#headIsStale = true;
     return linked;
   }
 
   checkpoint(facts: Facts): Linked {
-    const seal = signSeal('checkpoint', this.#seal(false), this.#folder.signingKey);
+    const seal = signSeal('checkpoint', this.#seal(false), this.#folder.keys.signingKey);
     return this.append([{ event: 'checkpoint', outcome: 'recorded', facts: { ...facts, seal } }]);
   }
 
@@ -90,7 +87,7 @@ export class Chain {
     return this.#inTurn(async () => {
       const seal = this.#seal(closed);
       await this.#sync();
-      await writeHead(this.#folder.dir, seal, this.#folder.signingKey);
+      await writeHead(this.#folder.dir, seal, this.#folder.keys.signingKey);
       this.#headIsStale = seal.seq !== this.#end.seq || this.#fileIsNew;
     });
   }
@@ -104,10 +101,10 @@ export class Chain {
   }
 
   #open(first: number, begun = this.#folder.clock()): SegmentFile {
-    const { dir, keyring } = this.#folder;
+    const { dir, keys } = this.#folder;
     const file = new SegmentFile(segmentFile(dir, this.name, first), tipFile(dir, this.name), begun);
     try {
-      file.writeTip(formatTip(this.name, this.#end, keyring.current));
+      file.writeTip(formatTip(this.name, this.#end, keys.keyring.current));
       return file;
     } catch (error) {
       file.close();

@@ -34,7 +34,7 @@ export async function resumeChain(folder: Folder, name: string, log: Logger): Pr
   if (!lock) return undefined;
   let chain: Chain | undefined;
   try {
-    const end = await findEnd(folder.dir, name, folder.keyring, folder.trusted);
+    const end = await findEnd(folder.dir, name, folder.keys.keyring, folder.keys.trusted);
     if (!end) {
       log.error(
         { chain: name },
@@ -55,7 +55,7 @@ export async function startChain(folder: Folder, replica: string): Promise<Chain
   const lock = ChainLock.take(folder.dir, name);
   if (!lock) return startChain(folder, replica);
   const time = new Date(folder.clock()).toISOString();
-  await writeHead(folder.dir, { v: FORMAT, chain: name, ...START, first: 1, closed: true, time }, folder.signingKey);
+  await writeHead(folder.dir, { v: FORMAT, chain: name, ...START, first: 1, closed: true, time }, folder.keys.signingKey);
   const empty: ChainEnd = { end: START, first: 1, crashed: false, unsealed: 0 };
   return new Chain(folder, name, lock, empty);
 }

@@ -24,7 +24,7 @@ export interface Filter {
   readonly until?: number;
 }
 
-const EQUAL_FIELDS = ['from', 'to', 'outcome', 'reason', 'event', 'operation', 'root', 'call'] as const;
+const EQUAL_FIELDS = ['call', 'root', 'reason', 'to', 'from', 'outcome', 'operation', 'event'] as const;
 
 export function compileFilter(filter: Filter): (record: AuditRecord) => boolean {
   const { agent, rule, anyId, event, reported } = filter;
@@ -43,7 +43,7 @@ export function compileFilter(filter: Filter): (record: AuditRecord) => boolean 
     (!reported || record.reported !== undefined);
 }
 
-/** Text that every matching line contains. Looking for it is much quicker than parsing the line. */
+/** Text that every matching line contains, ids and names first. Looking for it is much quicker than parsing. */
 export function needlesOf(filter: Filter): string[] {
   const quote = (value: string | undefined, field = '') =>
     value === undefined ? [] : [`${field}${JSON.stringify(value)}`];

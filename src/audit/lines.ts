@@ -1,6 +1,6 @@
 // Reads files of records in blocks of whole lines. Bytes after the last line end are a write in progress, not a line.
 import { open } from 'node:fs/promises';
-import { parseRecord } from './record.js';
+import { parseEnvelope } from './parse.js';
 
 const NEWLINE = 0x0a;
 const BLOCK = 256 * 1024;
@@ -55,6 +55,20 @@ export function linesOf(block: Buffer): Buffer[] {
   return lines;
 }
 
+/** The finished lines of a block, as text. With a `needle`, the lines that lack it are not even decoded. */
+export function linesWith(block: Buffer, needle: string | undefined): string[] {
+  if (needle === undefined) return block.toString().split('\n').slice(0, -1);
+  const bytes = Buffer.from(needle);
+  const lines: string[] = [];
+  for (let at = block.indexOf(bytes); at >= 0; ) {
+    const end = block.indexOf(NEWLINE, at);
+    if (end < 0) break;
+    lines.push(block.toString('utf8', block.lastIndexOf(NEWLINE, at) + 1, end));
+    at = block.indexOf(bytes, end);
+  }
+  return lines;
+}
+
 export function unfinishedBytes(block: Buffer): number {
   return block.length - block.lastIndexOf(NEWLINE) - 1;
 }
@@ -70,5 +84,5 @@ export async function lineAt(edge: 'first' | 'last', file: string): Promise<Buff
 /** The time of a file's first or last record. */
 export async function timeAt(edge: 'first' | 'last', file: string): Promise<number | undefined> {
   const line = await lineAt(edge, file);
-  return Date.parse(parseRecord(String(line))?.time ?? '') || undefined;
+  return Date.parse(parseEnvelope(line)?.time ?? '') || undefined;
 }

@@ -2,6 +2,8 @@
 
 import type { AuditConfig } from '../config/audit.js';
 import { errorCode } from '../error-code.js';
+import type { Keyring } from '../keys/keyring.js';
+import type { SigningKeys } from '../keys/signing.js';
 import type { Logger } from '../log.js';
 import { Refusal } from '../refusal.js';
 import type { Chain, Folder } from './chain.js';
@@ -9,6 +11,7 @@ import { startChain } from './claim.js';
 import type { Linked } from './link.js';
 import type { AuditEntry, AuditRecord, Facts } from './record.js';
 import { prune, tendIdleChains } from './retention.js';
+import { sealingKeys } from './seal.js';
 
 export type AuditListener = (record: AuditRecord) => void;
 
@@ -72,6 +75,12 @@ export class AuditLog {
   subscribe(listener: AuditListener): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
+  }
+
+  /** After a reload. The next record's tip and head are sealed with these keys. */
+  useKeys(keyring: Keyring, signingKeys: SigningKeys): void {
+    this.#folder.keys = sealingKeys(keyring, signingKeys);
+    this.#tendAt = 0;
   }
 
   /** Writes what is waiting, a last checkpoint, and a head that says that nothing follows. */

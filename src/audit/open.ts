@@ -9,7 +9,7 @@ import type { Folder } from './chain.js';
 import { claimChain } from './claim.js';
 import { auditDir } from './files.js';
 import { AuditLog } from './log.js';
-import { auditJwks, trustKeys } from './seal.js';
+import { sealingKeys } from './seal.js';
 
 export interface AuditOptions {
   readonly config: Pick<Config, 'dataDir' | 'audit'>;
@@ -27,8 +27,7 @@ const MOST_UNREAD_BYTES = 16 * 2 ** 20;
 /** Takes a chain in `dataDir`/audit, and marks the start with a checkpoint. Throws if the log cannot be written. */
 export async function openAuditLog(options: AuditOptions): Promise<AuditLog> {
   const { config, keyring, signingKeys, log, role = 'gateway', clock = Date.now } = options;
-  const trusted = trustKeys(auditJwks(keyring, signingKeys).keys);
-  const folder: Folder = { dir: auditDir(config), keyring, signingKey: signingKeys.current, trusted, clock };
+  const folder: Folder = { dir: auditDir(config), keys: sealingKeys(keyring, signingKeys), clock };
   const name = config.audit.replica ?? (hostname().replace(/^\W+|[^\w.-]/g, '') || 'gateway');
   const serves = role === 'gateway';
   const replica = serves ? name : `${name}.command`;

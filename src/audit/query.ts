@@ -3,8 +3,9 @@ import { errorCode } from '../error-code.js';
 import { listChains, type Segment } from './files.js';
 import { compileFilter, type Filter, needlesOf } from './filter.js';
 import { timeOfId } from './id.js';
-import { readBlocks, readBlocksBackwards, timeAt } from './lines.js';
-import { type AuditRecord, parseRecord } from './record.js';
+import { linesWith, readBlocks, readBlocksBackwards, timeAt } from './lines.js';
+import { parseRecord } from './parse.js';
+import type { AuditRecord } from './record.js';
 
 export type Batches = AsyncIterable<readonly AuditRecord[]>;
 
@@ -74,11 +75,10 @@ async function overlaps(file: string, { since, until }: Filter): Promise<boolean
 
 async function* readFile(file: string, filter: Filter, { newestFirst, onDamage }: QueryOptions): Source {
   const matches = compileFilter(filter);
-  const needles = needlesOf(filter);
+  const [rarest, ...needles] = needlesOf(filter);
   for await (const block of (newestFirst ? readBlocksBackwards : readBlocks)(file)) {
-    if (!needles.every((needle) => block.includes(needle))) continue;
     const batch: AuditRecord[] = [];
-    for (const line of block.toString().split('\n').slice(0, -1)) {
+    for (const line of linesWith(block, rarest)) {
       if (!needles.every((needle) => line.includes(needle))) continue;
       const record = parseRecord(line);
       if (!record) onDamage?.(file);

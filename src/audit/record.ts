@@ -86,39 +86,3 @@ export interface AuditRecord extends AuditEntry {
   /** The SHA-256 of the line before, in hex. */
   readonly prev: string;
 }
-
-/** Gives `undefined` for a line that is no record of this format, so that a damaged line cannot stop a reader. */
-export function parseRecord(line: string): AuditRecord | undefined {
-  try {
-    const value = JSON.parse(line);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** By hand, not with zod: this runs a million times in a query. */
-function isRecord(value: Partial<AuditRecord>): value is AuditRecord {
-  const { v, id, time, event, outcome, replica, seq, prev, rules, changes, reported = [] } = value;
-  return (
-    v === FORMAT &&
-    Number.isSafeInteger(seq) &&
-    [id, time, event, outcome, replica, prev].every(isText) &&
-    [value.from, value.to, value.operation, value.reason, value.call].every((name = '') => isText(name)) &&
-    areTexts(rules) &&
-    areChanges(changes) &&
-    reported.every((report) => isText(report.rule) && areTexts(report.would ?? []) && areChanges(report.changes ?? []))
-  );
-}
-
-function isText(value: unknown): boolean {
-  return typeof value === 'string';
-}
-
-function areTexts(values: unknown): boolean {
-  return Array.isArray(values) && values.every(isText);
-}
-
-function areChanges(changes: readonly Change[] | undefined): boolean {
-  return changes?.every(({ action, kind, count }) => isText(action) && isText(kind) && count >= 0) ?? false;
-}

@@ -5,7 +5,7 @@ import { listSegments, type Segment } from './files.js';
 import { readHead, readTip } from './head.js';
 import { linesOf, readBlocksBackwards, unfinishedBytes } from './lines.js';
 import { hashLine, type Position } from './link.js';
-import { parseRecord } from './record.js';
+import { parseEnvelope } from './parse.js';
 import type { TrustedKeys } from './seal.js';
 
 export interface ChainEnd {
@@ -52,7 +52,7 @@ async function followFrom(
   for (const { file } of segments.toReversed()) {
     for await (const block of readBlocksBackwards(file)) {
       for (const line of linesOf(block).reverse()) {
-        const record = parseRecord(line.toString());
+        const record = parseEnvelope(line);
         const hash = hashLine(line);
         if (!record || hash !== (wanted ?? hash)) return undefined;
         end ??= { seq: record.seq, hash };

@@ -7,7 +7,7 @@ import { type ChainFiles, headFile, listChains, listSegments, type Segment, tipF
 import { readHead } from './head.js';
 import { lineAt, timeAt } from './lines.js';
 import { hashLine } from './link.js';
-import { parseRecord } from './record.js';
+import { parseEnvelope } from './parse.js';
 
 /** Deletes the files whose records are all older than `before`. The newest file stays. */
 export async function prune(dir: string, chain: Chain, before: number): Promise<void> {
@@ -48,9 +48,9 @@ export async function tendIdleChains(folder: Folder, before: number, log: Logger
 }
 
 async function needsTending(folder: Folder, { chain, segments }: ChainFiles, before: number): Promise<boolean> {
-  const head = readHead(folder.dir, chain, folder.trusted);
+  const head = readHead(folder.dir, chain, folder.keys.trusted);
   if (head.status !== 'valid') return false;
-  return head.kid !== folder.signingKey.kid || (await lastTime(segments.slice(0, 1))) < before;
+  return head.kid !== folder.keys.signingKey.kid || (await lastTime(segments.slice(0, 1))) < before;
 }
 
 async function lastTime(segments: readonly Segment[]): Promise<number> {
@@ -64,7 +64,7 @@ async function lastTime(segments: readonly Segment[]): Promise<number> {
 /** A chain is cut only at a sound link. Otherwise a forged date could have the gateway itself delete a file. */
 async function seqAfter(file: string, nextFile: string): Promise<number | undefined> {
   const [last, next] = [await lineAt('last', file), await lineAt('first', nextFile)];
-  const record = next && parseRecord(next.toString());
+  const record = parseEnvelope(next);
   return last && record?.prev === hashLine(last) ? record.seq : undefined;
 }
 

@@ -26,6 +26,12 @@ export type SealKind = 'head' | 'checkpoint';
 /** Public keys by `kid`. */
 export type TrustedKeys = ReadonlyMap<string, KeyObject>;
 
+export interface SealingKeys {
+  readonly keyring: Keyring;
+  readonly signingKey: SigningKey;
+  readonly trusted: TrustedKeys;
+}
+
 export type OpenedSeal =
   | { readonly status: 'valid'; readonly seal: Seal; readonly kid: string }
   | { readonly status: 'unknown key'; readonly kid: string }
@@ -55,6 +61,10 @@ export function openSeal(kind: SealKind, jws: string, keys: TrustedKeys): Opened
   } catch {
     return { status: 'invalid' };
   }
+}
+
+export function sealingKeys(keyring: Keyring, signingKeys: SigningKeys): SealingKeys {
+  return { keyring, signingKey: signingKeys.current, trusted: trustKeys(auditJwks(keyring, signingKeys).keys) };
 }
 
 /** Every key that may have signed the log. The derived ones count still after `signingKeys` has replaced them. */

@@ -1,7 +1,7 @@
 // Follows one chain line by line, and says where it first differs from what its links and seals vouch for.
 import type { Segment } from './files.js';
 import { hashLine, type Position } from './link.js';
-import { type AuditRecord, parseRecord } from './record.js';
+import { type Envelope, parseEnvelope } from './parse.js';
 import { openSeal, type TrustedKeys } from './seal.js';
 
 export interface Place {
@@ -58,7 +58,7 @@ export class ChainWalk {
   }
 
   line(bytes: Buffer, place: Place): void {
-    const record = parseRecord(bytes.toString());
+    const record = parseEnvelope(bytes);
     if (record?.replica !== this.#chain) {
       this.fault(place, record ? 'this record belongs to another chain' : 'this line is not a record of format 1');
       this.#previous = undefined;
@@ -82,7 +82,7 @@ export class ChainWalk {
     if (last >= due) this.fault(place, `the end is cut off: ${span(due, last)} should follow`);
   }
 
-  #checkLink({ seq, prev }: AuditRecord, place: Place): void {
+  #checkLink({ seq, prev }: Envelope, place: Place): void {
     const previous = this.#previous;
     if (!previous) {
       const first = this.#vouched?.first ?? seq;
@@ -97,7 +97,7 @@ export class ChainWalk {
     }
   }
 
-  #checkCheckpoint({ seq, prev, facts }: AuditRecord, place: Place): void {
+  #checkCheckpoint({ seq, prev, facts }: Envelope, place: Place): void {
     const opened = openSeal('checkpoint', String(facts?.seal), this.#keys);
     if (opened.status === 'unknown key') this.unknownCheckpoints++;
     else if (opened.status === 'invalid') this.fault(place, "this checkpoint's signature is not valid");

@@ -38,7 +38,7 @@ function readGenerated(file: string): string | undefined {
 
 /** A link is atomic and never overwrites, so of processes that start together one wins and all read its secret. */
 function generateSecret(dataDir: string): void {
-  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  mkdirSync(dataDir, { recursive: true, mode: 0o750 });
   const draft = join(dataDir, `${FILE}.${randomBytes(8).toString('hex')}`);
   try {
     writeFileSync(draft, `${randomBytes(32).toString('base64url')}\n`, { mode: 0o600, flag: 'wx', flush: true });

@@ -3,6 +3,8 @@ import { cpSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } f
 import { join } from 'node:path';
 import { compactVerify, createLocalJWKSet } from 'jose';
 import { describe, expect, test, vi } from 'vitest';
+import { Keyring } from '../../src/keys/keyring.js';
+import { loadSigningKeys } from '../../src/keys/signing.js';
 import { customs, folder, ROOT, writeFiles } from '../support/command.js';
 import { calls, editLines, SENT, site } from './site.js';
 
@@ -179,6 +181,16 @@ describe('when keys change', () => {
     expect(await log.verify()).toMatchObject({ ok: true, chains: [{ closed: true }, { closed: true }] });
     editLines(log.named('.jsonl')[0], (lines) => edit(lines, 1) && relink(lines));
     expect((await log.verify()).ok).toBe(false);
+  });
+
+  test('a running gateway takes them without a restart', async () => {
+    const log = site({ secret: OLD });
+    const audit = await log.open();
+    const keyring = new Keyring(NEW, [OLD]);
+    audit.useKeys(keyring, loadSigningKeys({ dir: log.home, signingKeys: [] }, keyring));
+    await audit.append({ event: 'reload', outcome: 'recorded' });
+    log.configure({ secret: NEW });
+    await vi.waitFor(async () => expect((await log.verify()).faults).toEqual([]), 15_000);
   });
 
   test.each([

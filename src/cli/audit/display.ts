@@ -21,7 +21,7 @@ export function recordLine(record: AuditRecord): string {
     labelled('changes', changesOf(addChanges([], changes))),
     labelled('reported', reported.map(({ rule }) => rule).join(', ')),
     record.detail,
-    ...Object.entries(facts ?? {}).map(([name, value]) => name !== 'seal' && `${name}=${value}`),
+    ...Object.entries(facts).map(([name, value]) => name !== 'seal' && `${name}=${value}`),
   ]);
 }
 
