@@ -7,7 +7,7 @@ import { type Linked, link, type Position } from './link.js';
 import type { ChainLock } from './lock.js';
 import { type AuditEntry, type Facts, FORMAT } from './record.js';
 import type { ChainEnd } from './resume.js';
-import { type Seal, signSeal, type SealingKeys } from './seal.js';
+import { type Seal, type SealingKeys, signSeal } from './seal.js';
 import { SegmentFile } from './segment-file.js';
 
 /** Where chains are kept, and with what they are sealed. */

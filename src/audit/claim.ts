@@ -55,7 +55,11 @@ export async function startChain(folder: Folder, replica: string): Promise<Chain
   const lock = ChainLock.take(folder.dir, name);
   if (!lock) return startChain(folder, replica);
   const time = new Date(folder.clock()).toISOString();
-  await writeHead(folder.dir, { v: FORMAT, chain: name, ...START, first: 1, closed: true, time }, folder.keys.signingKey);
+  await writeHead(
+    folder.dir,
+    { v: FORMAT, chain: name, ...START, first: 1, closed: true, time },
+    folder.keys.signingKey,
+  );
   const empty: ChainEnd = { end: START, first: 1, crashed: false, unsealed: 0 };
   return new Chain(folder, name, lock, empty);
 }
