@@ -3,6 +3,7 @@ import type { Config } from '../../config/config.js';
 import type { Diagnostic } from '../../config/diagnostic.js';
 import type { Policy } from '../../policy/policy.js';
 import { policyWarnings } from '../../policy/warnings.js';
+import { linkWarnings } from './links.js';
 
 export interface Checked {
   readonly config: Config;
@@ -12,4 +13,7 @@ export interface Checked {
 
 type Check = (checked: Checked) => readonly Diagnostic[] | Promise<readonly Diagnostic[]>;
 
-export const CHECKS: readonly Check[] = [({ policy, config, now }) => policyWarnings(policy, config, now)];
+export const CHECKS: readonly Check[] = [
+  ({ policy, config, now }) => policyWarnings(policy, config, now),
+  linkWarnings,
+];

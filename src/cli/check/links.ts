@@ -21,7 +21,9 @@ export function linkWarnings({ config, policy }: Checked): Diagnostic[] {
     const names = new Set(parties.filter((party) => selects(rule.parties[1], party)).map(({ name }) => name));
     if (!key || names.size === 0) return [];
     const message = `\`${key}\` sends links, and the pinned card of ${[...names].join(', ')} takes no links: its input modes are text or data alone`;
-    return [warningAt(rule.locate(key), message, 'make sure that the agent follows a URL, or leave it out of this rule')];
+    return [
+      warningAt(rule.locate(key), message, 'make sure that the agent follows a URL, or leave it out of this rule'),
+    ];
   });
 }
 
