@@ -1,11 +1,8 @@
-// A client certificate names an agent only once the TLS handshake has checked it against the listener's CAs.
-import type { Socket } from 'node:net';
-import type { TLSSocket } from 'node:tls';
+// Whom a client certificate names. Names are compared whole, so one cannot be smuggled inside another.
+import type { X509Certificate } from 'node:crypto';
 import type { MtlsIdentity } from '../../config/identity.js';
 
 export interface ClientCertificate {
-  /** It is in date, and comes from one of the listener's `clientCa`. */
-  readonly verified: boolean;
   /** Each attribute of the subject, as `CN=planner`. */
   readonly subject: readonly string[];
   /** The alternative names, without their types. */
@@ -18,13 +15,9 @@ export interface ClientCertificate {
 const ALTERNATIVE_NAME = /([^:]+):("(?:[^"\\]|\\.)*"|[^,]*)(?:, |$)/gy;
 const NAME_TYPES = new Set(['DNS', 'URI', 'email', 'IP Address']);
 
-/** What the client showed in the handshake, if anything. This is slow: call it once a connection. */
-export function clientCertificate(socket: Socket | TLSSocket): ClientCertificate | undefined {
-  if (!('getPeerCertificate' in socket)) return undefined;
-  const { subject, subjectaltname, fingerprint256 } = socket.getPeerCertificate() ?? {};
-  if (!fingerprint256) return undefined;
+export function readCertificate(certificate: X509Certificate): ClientCertificate {
+  const { subject, subjectaltname, fingerprint256 } = certificate.toLegacyObject();
   return {
-    verified: socket.authorized,
     subject: Object.entries(subject ?? {}).flatMap(([key, values]) => [values].flat().map((one) => `${key}=${one}`)),
     names: alternativeNames(subjectaltname ?? ''),
     fingerprint: fingerprint256.replaceAll(':', ''),

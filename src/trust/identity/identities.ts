@@ -1,5 +1,6 @@
 // Who is calling. An agent is recognised on its own side's listener only. No credential is `anonymous` on the external
 // listener and is refused on the internal one; a wrong credential is always refused.
+import type { X509Certificate } from 'node:crypto';
 import type { Clock } from '../../clock.js';
 import type { Config } from '../../config/config.js';
 import { ANONYMOUS, type Side } from '../../party.js';
@@ -9,7 +10,7 @@ import { bearerChallenge } from '../authority/challenge.js';
 import { scopesOfToken } from '../authority/scopes.js';
 import type { Fetch } from '../fetch.js';
 import { type Caller, headerText, type RequestHeaders } from './caller.js';
-import type { ClientCertificate } from './certificate.js';
+import { type ClientCertificate, readCertificate } from './certificate.js';
 import { clientAddress } from './client-address.js';
 import { FailedLogins } from './failed-logins.js';
 import { type AcceptedJwt, JwtVerifier } from './jwt.js';
@@ -20,8 +21,10 @@ export interface Arrival {
   readonly side: Side;
   readonly headers: RequestHeaders;
   readonly remoteAddress: string | undefined;
-  /** From `clientCertificate(socket)`. */
-  readonly certificate?: ClientCertificate | undefined;
+  /** Only if the listener's `clientCa` vouches for it. It is read once for each object, so keep one a connection. */
+  readonly certificate?: X509Certificate | undefined;
+  /** The client showed a certificate, and `clientCa` does not vouch for it. */
+  readonly certificateRejected?: boolean | undefined;
   /** The URL of the RFC 9728 document that a refusal points to. */
   readonly resourceMetadata?: string | undefined;
 }
@@ -35,6 +38,7 @@ interface Door {
 export class Identities {
   readonly #doors: Readonly<Record<Side, Door>>;
   readonly #failures: FailedLogins;
+  readonly #certificates = new WeakMap<X509Certificate, ClientCertificate>();
 
   /** Throws if a JWKS file cannot be used. */
   constructor(config: Pick<Config, 'agents' | 'listen' | 'limits' | 'dir'>, fetch: Fetch, clock: Clock) {
@@ -55,7 +59,7 @@ export class Identities {
   /** Gives a promise only for a JWT that it has not seen before. Throws, or rejects with, a `Refusal`. */
   identify(arrival: Arrival): Caller | Promise<Caller> {
     const { roster, tokens } = this.#doors[arrival.side];
-    if (arrival.certificate?.verified === false) {
+    if (arrival.certificateRejected) {
       throw this.#wrong(arrival, "the client certificate is out of date, or from none of the listener's CAs");
     }
     const apiKey = headerText(arrival.headers, 'x-api-key');
@@ -76,7 +80,8 @@ export class Identities {
   }
 
   #recognise(arrival: Arrival, keys: readonly string[], accepted?: AcceptedJwt): Caller {
-    const { side, certificate, remoteAddress = '' } = arrival;
+    const { side, remoteAddress = '' } = arrival;
+    const certificate = arrival.certificate && this.#read(arrival.certificate);
     const { roster, proxies } = this.#doors[side];
     const address = this.addressOf(arrival);
     const [member, rival] = roster.match({ keys, jwt: accepted?.identities, certificate, address });
@@ -92,6 +97,12 @@ export class Identities {
     }
     if (side === 'internal') throw credentialNeeded(arrival.resourceMetadata);
     return { name: ANONYMOUS, agent: undefined, scopes: undefined, jwt: undefined, address };
+  }
+
+  #read(certificate: X509Certificate): ClientCertificate {
+    const read = this.#certificates.get(certificate) ?? readCertificate(certificate);
+    this.#certificates.set(certificate, read);
+    return read;
   }
 
   #wrong(arrival: Arrival, detail: string): Refusal {
