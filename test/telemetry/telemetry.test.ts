@@ -3,8 +3,9 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { Server, ServerCredentials } from '@grpc/grpc-js';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { newId } from '../../src/audit/id.js';
 import { openTelemetry } from '../../src/gateway/telemetry/telemetry.js';
-import { formatTraceparent, parseBaggage, parseTraceparent } from '../../src/gateway/telemetry/trace-context.js';
+import { formatTraceparent, parseBaggage, parseTraceparent, spanIdOf } from '../../src/gateway/telemetry/trace-context.js';
 import { createLogger } from '../../src/log.js';
 import { SENT, site } from '../audit/site.js';
 
@@ -51,7 +52,9 @@ function call(telemetry, start = {}, summary = CALL) {
 describe('spans', () => {
   test('of a chain are one trace, though no agent passes anything on', async () => {
     const { telemetry, collector } = await exportingJson({ SERVICE_NAME: 'border' });
-    const { traceId, spanId } = call(telemetry);
+    const spanId = spanIdOf(newId());
+    const { traceId } = call(telemetry, { own: { spanId } });
+    expect(spanId).toMatch(/^[0-9a-f]{16}$/);
     const refused = { ...CALL, outcome: 'refused', reason: 'LOOP_DETECTED', detail: 'for our agents only' };
     call(telemetry, { parent: { traceId, spanId }, own: { spanId: SPAN } }, refused);
     await telemetry.close();

@@ -21,6 +21,11 @@ export function formatTraceparent({ traceId, spanId, sampled }: TraceContext): s
   return `00-${traceId}-${spanId}-${sampled === false ? '00' : '01'}`;
 }
 
+/** The random end of a call's id names its span, so a chain needs to keep only its parent's call and trace. */
+export function spanIdOf(call: string): string {
+  return call.replaceAll('-', '').slice(-16);
+}
+
 export interface BaggageMember {
   readonly key: string;
   /** Percent-decoded. */
