@@ -6,9 +6,9 @@ export const cards = z.strictObject({
   maxStale: duration
     .prefault('10m')
     .describe('How long past `refresh` the evidence of a card that cannot be fetched still counts.'),
-  coolDown: duration.prefault('1s').describe('The pause after a failed fetch.'),
+  coolDown: duration.prefault('1s').describe('The longest pause after a failed fetch.'),
   timeout: duration.prefault('5s').describe('How long a fetch may take.'),
-  maxUnlisted: z.int().positive().default(1000).describe('How many cards of unlisted agents are kept.'),
+  maxUnlisted: z.int().positive().default(256).describe('How many cards of unlisted agents are kept.'),
 });
 
 export type CardsConfig = z.output<typeof cards>;

@@ -7,6 +7,8 @@ import { certificateAuthority } from '../support/certificates.js';
 import { configure, dialerFor, failureOf, listen } from '../trust/setting.js';
 
 const hello = (_request, response) => response.end('hello');
+/** Only Linux answers on all of 127.0.0.0/8 without being told to. */
+const withSecondAddress = test.runIf(process.platform === 'linux');
 const DENIED = { reason: 'EGRESS_DENIED' };
 
 async function get(dialer, url, destination = {}) {
@@ -38,16 +40,19 @@ describe('the egress rule', () => {
     },
   );
 
-  test('of several answers only the allowed are dialled, and a changed answer is judged again', async () => {
-    const forbidden = await listen(hello);
-    const closing = (_request, response) => response.setHeader('connection', 'close').end('allowed');
-    await listen(closing, { host: '127.0.0.2', port: forbidden.port });
-    const answers = [['127.0.0.1', '127.0.0.2'], ['127.0.0.1']];
-    const dialer = dialerFor(configure({ egress: { allow: '127.0.0.2' } }), { 'shifty.test': () => answers.shift() });
-    expect(await get(dialer, `http://shifty.test:${forbidden.port}`)).toBe('allowed');
-    await expect(get(dialer, `http://shifty.test:${forbidden.port}`)).rejects.toMatchObject(DENIED);
-    expect(forbidden.sockets).toEqual([]);
-  });
+  withSecondAddress(
+    'of several answers only the allowed are dialled, and a changed answer is judged again',
+    async () => {
+      const forbidden = await listen(hello);
+      const closing = (_request, response) => response.setHeader('connection', 'close').end('allowed');
+      await listen(closing, { host: '127.0.0.2', port: forbidden.port });
+      const answers = [['127.0.0.1', '127.0.0.2'], ['127.0.0.1']];
+      const dialer = dialerFor(configure({ egress: { allow: '127.0.0.2' } }), { 'shifty.test': () => answers.shift() });
+      expect(await get(dialer, `http://shifty.test:${forbidden.port}`)).toBe('allowed');
+      await expect(get(dialer, `http://shifty.test:${forbidden.port}`)).rejects.toMatchObject(DENIED);
+      expect(forbidden.sockets).toEqual([]);
+    },
+  );
 
   test("a connection that was opened for the operator's URL serves nobody else", async () => {
     const server = await listen(hello);
@@ -56,7 +61,7 @@ describe('the egress rule', () => {
     await expect(get(dialer, server.origin)).rejects.toMatchObject(DENIED);
   });
 
-  test("only an internal caller's webhook may be on its own host", async () => {
+  withSecondAddress("only an internal caller's webhook may be on its own host", async () => {
     const [own, hook] = [await listen(hello), await listen(hello)];
     const elsewhere = await listen(hello, { host: '127.0.0.2' });
     const agents = { ours: { side: 'internal', url: own.origin }, theirs: { side: 'external', url: own.origin } };

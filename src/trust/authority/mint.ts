@@ -25,12 +25,12 @@ export async function mintToken(delegation: Delegation, terms: MintTerms, keys: 
     scope: scopes?.join(' '),
     authorization_details: given.length > 0 ? given : [{ type: 'a2a_call', locations: [terms.audience] }],
     iat: Math.floor(now / 1000),
-    exp: Math.ceil(expires / 1000),
+    exp: Math.floor(expires / 1000),
     jti: randomUUID(),
   })
     .setProtectedHeader({ alg, kid, typ: 'at+jwt' })
     .sign(privateKey);
-  return { token, expires } satisfies IssuedToken;
+  return { token, expires: expires - (expires % 1000) } satisfies IssuedToken;
 }
 
 /** `act` nests the actors, the latest outermost (RFC 8693, section 4.1). */

@@ -31,6 +31,7 @@ export function conceal(fields: JsonObject, origins: readonly string[], baseUrl:
     if (Array.isArray(value)) return value.map(inValue);
     return isObject(value) ? inObject(Object.entries(value)) : value;
   };
-  const isOwnLink = (key: string, value: Json) => LINKS.has(key) && String(value).search(pattern) >= 0;
+  const isOwnLink = (key: string, value: Json) =>
+    LINKS.has(key) && typeof value === 'string' && value.search(pattern) >= 0;
   return inObject(Object.entries(fields).filter(([key, value]) => !isOwnLink(key, value)));
 }

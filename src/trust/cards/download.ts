@@ -1,5 +1,5 @@
 // Finds an agent's card under its URL, wherever its generation of server keeps it.
-import type { JsonObject } from '../../a2a/json.js';
+import { type JsonObject, stringifyJson } from '../../a2a/json.js';
 import type { AgentConfig } from '../../config/agents.js';
 import { Refusal } from '../../refusal.js';
 import type { Credentials } from '../authority/credentials.js';
@@ -37,6 +37,12 @@ export interface Download extends Attempt {
   /** The origin that gave it, after redirects. */
   readonly servedFrom: string;
   readonly etag: string | undefined;
+}
+
+export function isSameCard(one: Download, other: Download): boolean {
+  return (
+    one === other || (one.servedFrom === other.servedFrom && stringifyJson(one.json) === stringifyJson(other.json))
+  );
 }
 
 function cardUrls(base: string): string[] {

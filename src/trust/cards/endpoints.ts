@@ -5,15 +5,21 @@ import { isLocalhost, portOf } from '../addresses.js';
 /** Where a card was asked for: its first origin. Any others are the agent's further configured origins. */
 export type Home = readonly string[];
 
-/** An `http:` or `https:` URL. gRPC endpoints are often written `host:port`; they use TLS if the card's origin does. */
-export function parseEndpoint(text: string, [origin]: Home): URL | undefined {
+/** An `http:` or `https:` URL. gRPC endpoints are often written `host:port`. */
+export function parseEndpoint(text: string, home: Home): URL | undefined {
   const written = text.replace(/^dns:\/*/, '').replace(/^grpc(s?):/, 'http$1:');
-  const secure = written.endsWith(':443') || (origin?.startsWith('https:') ?? false);
-  const absolute = /^(\[[^\]]+\]|[\w.-]+):\d+(\/|$)/.test(written) ? `http${secure ? 's' : ''}://${written}` : written;
-  const base = absolute.startsWith('/') ? origin : undefined;
+  const authority = /^(\[[^\]]+\]|[\w.-]+):\d+(?=\/|$)/.exec(written)?.[0];
+  const absolute = authority ? `${schemeOf(authority, home)}//${written}` : written;
+  const base = absolute.startsWith('/') ? home[0] : undefined;
   if (!URL.canParse(absolute, base)) return undefined;
   const url = new URL(absolute, base);
   return url.protocol === 'http:' || url.protocol === 'https:' ? at(url.origin, url) : undefined;
+}
+
+/** A bare `host:port` uses TLS as the configured origin of that name does, or else as the card's origin does. */
+function schemeOf(authority: string, home: Home): string {
+  const model = home.find((origin) => origin.endsWith(`//${authority}`)) ?? home[0];
+  return model?.startsWith('https:') || authority.endsWith(':443') ? 'https:' : 'http:';
 }
 
 function at(origin: string, { pathname, search }: URL): URL {

@@ -2,6 +2,9 @@
 // A warning names the place and never the value.
 import { ExactNumber, isObject, type Json, type JsonObject } from '../../a2a/json.js';
 
+/** Mending makes `{}` many times longer, so a list of objects needs a bound of its own. */
+const MAX_OBJECTS = 2000;
+
 function snakeCase(name: string): string {
   return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }
@@ -75,7 +78,9 @@ export class Fields {
   /** The objects of a list. A bare string stands for an object that has it as `key`. */
   objects(name: string, key: string): Fields[] | undefined {
     const named = (value: Json) => (typeof value === 'string' ? { [key]: value } : undefined);
-    return this.list(name)?.flatMap((item) => this.nested(`${name}[]`, item, named) ?? []);
+    const items = this.list(name);
+    if (items && items.length > MAX_OBJECTS) this.warn(name, `is cut to its first ${MAX_OBJECTS} entries`);
+    return items?.slice(0, MAX_OBJECTS).flatMap((item) => this.nested(`${name}[]`, item, named) ?? []);
   }
 
   /** The fields that nothing has read, but for those named. */

@@ -7,7 +7,7 @@ import { asRefusal, type Refusal } from '../../refusal.js';
 import { causeOf } from '../cause.js';
 import { type Appraisal, appraise, type Expectations } from './appraise.js';
 import { invalidCard } from './card.js';
-import { type CardLocation, type Download, downloadCard, type Network } from './download.js';
+import { type CardLocation, type Download, downloadCard, isSameCard, type Network } from './download.js';
 import { evidenceOf } from './evidence.js';
 import type { CardStatus, Drift, Standing } from './standing.js';
 
@@ -93,7 +93,7 @@ export class TrackedCard {
 
   async #adopt(download: Download, at: number): Promise<void> {
     const previous = this.#appraisal;
-    const unchanged = download === this.#held?.download ? previous : undefined;
+    const unchanged = this.#held && isSameCard(download, this.#held.download) ? previous : undefined;
     const appraisal = unchanged ?? (await appraise(download.json, download.servedFrom, this.subject));
     const wasLapsed = this.#lapsed;
     this.#held = { download, at };
@@ -155,5 +155,5 @@ export class TrackedCard {
 function explain(before: Evidence, { doubts, signatures }: Appraisal): string {
   if (doubts.length > 0) return doubts.join('; ');
   const lost = before.signedBy.filter((name) => !signatures.some(({ signer }) => signer === name));
-  return lost.length > 0 ? `the card is no longer signed by ${lost.join(', ')}` : 'nothing speaks against the card now';
+  return lost.length > 0 ? `the card is no longer signed by ${lost.join(', ')}` : 'the card is in order again';
 }
