@@ -43,7 +43,10 @@ export function judge(lineage: Lineage, limits: HopLimits): Verdict {
   const mayLoop = (parent: Shape) =>
     loops(parent) || (!parent.exact && (parent.reach.includes(tag) || parent.reach.includes(EVERYONE)));
   const allowing = candidates.filter(({ shape }) => allows(shape));
-  const crowd = Math.max(count(candidates, startedAfresh), ...candidates.map(({ link }) => link.crowd));
+  const crowd = Math.max(
+    count(candidates, ({ exact }) => exact),
+    ...candidates.map(({ link }) => link.crowd),
+  );
   const innocent = count(allowing, (shape) => !mayLoop(shape));
   return {
     shape: {
@@ -69,12 +72,7 @@ function roomForSuspects(suspects: number, honest: number): number {
 
 /** The path before a root's first hop. A caller that is serving may be passing on a call without saying so. */
 function beforeRoot({ caller, serving }: Lineage): Shape {
-  return { hops: 0, visited: [caller], reach: serving ? [tagOf(caller)] : [], exact: true, marks: [] };
-}
-
-/** Its whole path is known, and begins at an agent that nobody was calling. */
-function startedAfresh({ exact, visited: [first = ''], reach }: Shape): boolean {
-  return exact && !reach.includes(tagOf(first)) && !reach.includes(EVERYONE);
+  return { hops: 0, visited: [caller], reach: serving ? [tagOf(caller)] : [], exact: !serving, marks: [] };
 }
 
 /** Short, since a reach travels in the header. Two agents with one tag can only make a suspect of an honest call. */

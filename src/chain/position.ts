@@ -8,7 +8,7 @@ export interface Shape {
   readonly visited: readonly string[];
   /** Tags of the agents that may be on the path and were being called: those to which a loop could return. */
   readonly reach: readonly string[];
-  /** No doubt about a parent has left anything out of `hops` and `visited`. */
+  /** The whole path is known: no parent was in doubt, and nobody was calling its first caller. */
   readonly exact: boolean;
   readonly marks: readonly string[];
 }

@@ -15,7 +15,7 @@ export function hasProgram(name, skipped) {
 
 export const HAS_REDIS = hasProgram('redis-server', 'the tests on Redis');
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();

@@ -1,0 +1,103 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { open } from 'lmdb';
+import { expect, onTestFinished, test } from 'vitest';
+import { z } from 'zod';
+import { embeddedStore } from '../../src/store/embedded.js';
+import { Table } from '../../src/store/table.js';
+import { folder, ROOT } from '../support/command.js';
+import { onTestClock, silent } from '../support/stores.js';
+
+const space = { name: 'things' };
+const key = (id, volatile = false) => ({ space: volatile ? { name: 'passing', volatile } : space, id });
+const put = (id, ttl = 60_000) => ({ put: key(id), value: Buffer.from(id), ttl });
+
+async function storeIn(dir, clock = Date.now) {
+  const store = await embeddedStore(dir, clock, silent);
+  onTestFinished(() => store.close());
+  return store;
+}
+
+/** Runs `script` in a process of its own, with `store` and `table` open on `dir`. */
+function inAnotherProcess(dir, script) {
+  const preamble = `
+    import { z } from 'zod';
+    import { embeddedStore } from './dist/store/embedded.js';
+    import { Table } from './dist/store/table.js';
+    const store = await embeddedStore(${JSON.stringify(dir)}, Date.now, console);
+    const table = new Table(store, { name: 'things' }, z.int());`;
+  return once(spawn(process.execPath, ['--input-type=module', '-e', preamble + script], { cwd: ROOT }), 'exit');
+}
+
+test('processes that share the folder lose no update', async () => {
+  const dir = folder();
+  const script = `
+    for (let n = 0; n < 50; n++) await table.update('sum', (sum = 0) => ({ value: sum + 1, ttl: 60000 }));
+    await store.close();`;
+  const table = new Table(await storeIn(dir), space, z.int());
+  await Promise.all([1, 2, 3].map(() => inAnotherProcess(dir, script)));
+  expect(await table.get('sum')).toBe(150);
+});
+
+test('a commit survives kill -9', async () => {
+  const dir = folder();
+  const script = `await store.commit([table.put('kept', 7, 60000)]); process.kill(process.pid, 'SIGKILL');`;
+  expect(await inAnotherProcess(dir, script)).toEqual([null, 'SIGKILL']);
+  expect(await new Table(await storeIn(dir), space, z.int()).get('kept')).toBe(7);
+});
+
+test('closing writes what was deferred, and keeps nothing volatile', async () => {
+  const dir = folder();
+  const first = await storeIn(dir);
+  first.defer([put('deferred'), { ...put('x'), put: key('x', true) }]);
+  await first.close();
+  await expect(first.ping()).rejects.toMatchObject({ reason: 'UNAVAILABLE' });
+  const second = await storeIn(dir);
+  expect((await second.get(key('deferred'))).value.toString()).toBe('deferred');
+  expect(await second.get(key('x', true))).toBeUndefined();
+});
+
+test('the sweeper deletes what has expired, and nothing that was renewed', async () => {
+  const dir = folder();
+  const { store, pass, stop } = await onTestClock((clock) => embeddedStore(dir, clock, silent));
+  const brief = (volatile) => [
+    { put: key('entry', volatile), value: Buffer.of(1), ttl: 10 },
+    { add: key('counter', volatile), amount: 1, ttl: 10 },
+    { join: key('set', volatile), member: 'm', value: '', ttl: 10 },
+  ];
+  const seat = { group: 'g', tags: [], rank: 0, value: '' };
+  await store.commit([...brief(true), ...brief(false), { enrol: key('roster', true), member: 'm', seat, ttl: 10 }]);
+  await store.commit([...Array.from({ length: 1200 }, (_, n) => put(`many${n}`, 10)), put('renewed', 10)]);
+  await store.commit([put('renewed')]);
+  await pass(10);
+  expect([await store.sweep(), await store.sweep()]).toEqual([1207, 0]);
+  await stop();
+  const root = open({ path: dir });
+  expect(['cells', 'expiries'].map((name) => root.openDB({ name, keyEncoding: 'binary' }).getKeysCount())).toEqual([
+    1, 1,
+  ]);
+  await root.close();
+});
+
+test('a store of another format is not opened', async () => {
+  const dir = folder();
+  const root = open({ path: dir });
+  await root.openDB({ name: 'about', encoding: 'json' }).put('format', 2);
+  await root.close();
+  await expect(embeddedStore(dir, Date.now, silent)).rejects.toThrow(/has format 2, and this release reads format 1/);
+});
+
+test('the cells of format 1 can be read', async () => {
+  const dir = folder();
+  const root = open({ path: dir });
+  const cells = root.openDB({ name: 'cells', encoding: 'binary', keyEncoding: 'binary' });
+  const fixture = JSON.parse(readFileSync(join(ROOT, 'test/fixtures/store-format-1.json'), 'utf8'));
+  for (const [place, cell] of fixture) await cells.put(Buffer.from(place, 'hex'), Buffer.from(cell, 'hex'));
+  await root.close();
+  const store = await storeIn(dir, () => 1_800_000_000_000);
+  expect(await new Table(store, space, z.object({ n: z.int() })).get('row')).toEqual({ n: 1 });
+  expect(await store.count(key('counter'))).toBe(3);
+  expect([...(await store.members(key('set')))]).toEqual([['member', 'value']]);
+});
