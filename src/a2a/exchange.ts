@@ -12,6 +12,16 @@ export interface Request {
   readonly payload: Payload;
   /** The JSON-RPC id, exactly as it came. */
   readonly id?: Json;
+  readonly habits?: RestHabits;
+}
+
+/** The choices that HTTP+JSON leaves to a caller. An agent on the same wire sees the same ones. */
+export interface RestHabits {
+  readonly method: string;
+  /** The fields that were in the path or the query, and not in the body too. */
+  readonly outsideBody: readonly string[];
+  /** A 0.3 push config came without the request around it. */
+  readonly bareConfig: boolean;
 }
 
 /** A result, one event of a stream, or an agent's own error. */
@@ -21,4 +31,6 @@ export interface Reply {
   readonly payload: Payload;
   /** The agent's HTTP status, where it had one. */
   readonly status?: number;
+  /** An error whose JSON is not in its binding's form, such as a framework's `{"detail": ...}`. */
+  readonly foreign?: boolean;
 }

@@ -10,6 +10,10 @@ export interface Wire {
   readonly version: Version;
 }
 
+export function sameWire(one: Wire, other: Wire): boolean {
+  return one.binding === other.binding && one.version === other.version;
+}
+
 /** Where an agent takes calls, as its card says. */
 export interface AgentInterface extends Wire {
   readonly url: string;

@@ -3,7 +3,7 @@ import type { Place } from './place.js';
 import type { Dialect } from './protocol.js';
 
 /** In the order of their protobuf numbers. */
-const STATES = [
+export const STATES = [
   'unknown',
   'submitted',
   'working',

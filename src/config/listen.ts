@@ -29,6 +29,12 @@ const agentListener = z.strictObject({
     .optional()
     .describe('The URL at which callers reach this listener. Default: from the address, never from a Host header.'),
   tls: tls.optional(),
+  offerGrpc: z
+    .boolean()
+    .optional()
+    .describe(
+      'List gRPC in served cards. Default: yes, but behind a `publicUrl` with no `tls` only for agents that offer it.',
+    ),
   trustedProxies: list(z.string())
     .default([])
     .describe('Address ranges of load balancers whose `X-Forwarded-For` names the client.'),

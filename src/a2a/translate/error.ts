@@ -1,0 +1,52 @@
+/** Reads an agent's error in any binding, so that a caller in another gets the error that means the same. */
+import { ERRORS, type ErrorCodes, GRPC_STATUS_NAMES, grpcOfHttp, httpOfGrpc } from '../bindings/error-codes.js';
+import { ERROR_INFO, type Fault, PROTOCOL_DOMAIN, protocolInfo } from '../bindings/faults.js';
+import type { Reply } from '../exchange.js';
+import { isObject, type Json, type JsonObject } from '../json.js';
+import { OPERATIONS, type Operation } from '../protocol.js';
+
+const STANDARD: readonly ErrorCodes[] = Object.values(ERRORS);
+
+/** Details are typed. JSON-RPC's `data` need not be, and then travels as a value. */
+function detailsOf(data: Json | undefined): JsonObject[] {
+  if (data === undefined || data === null) return [];
+  const typed = Array.isArray(data) ? data.filter(isObject).filter((item) => typeof item['@type'] === 'string') : [];
+  if (Array.isArray(data) && typed.length === data.length) return typed;
+  return [{ '@type': 'type.googleapis.com/google.protobuf.Value', value: data }];
+}
+
+/** 0.3's gRPC sends a status and nothing more, so the operation must tell which error it stands for. */
+function byStatus(grpc: ErrorCodes['grpc'], operation: Operation): ErrorCodes | undefined {
+  if (grpc === 'NOT_FOUND') return ERRORS.TaskNotFound;
+  if (grpc === 'INVALID_ARGUMENT') return ERRORS.InvalidParams;
+  if (grpc === 'INTERNAL') return ERRORS.Internal;
+  if (grpc !== 'FAILED_PRECONDITION' && grpc !== 'UNIMPLEMENTED') return undefined;
+  const { permission } = OPERATIONS[operation];
+  if (permission === 'push') return ERRORS.PushNotificationNotSupported;
+  if (grpc === 'FAILED_PRECONDITION' && permission === 'cancel') return ERRORS.TaskNotCancelable;
+  if (grpc === 'FAILED_PRECONDITION' && permission === 'card') return ERRORS.ExtendedAgentCardNotConfigured;
+  return ERRORS.UnsupportedOperation;
+}
+
+export function faultOfError({ wire, payload, status = 500, foreign }: Reply, operation: Operation): Fault {
+  const error = isObject(payload.body) ? payload.body : {};
+  const code = typeof error.code === 'number' && !foreign ? error.code : undefined;
+  const message = typeof error.message === 'string' ? error.message : 'the agent answered with an error';
+  const details = detailsOf(foreign ? error : (error.details ?? error.data));
+  const info = details.find((detail) => detail['@type'] === ERROR_INFO && detail.domain === PROTOCOL_DOMAIN);
+
+  const byJsonRpcCode = wire.binding === 'jsonrpc' || (wire.binding === 'rest' && wire.version === '0.3');
+  const named =
+    wire.binding === 'grpc' ? GRPC_STATUS_NAMES[code ?? 2] : GRPC_STATUS_NAMES.find((name) => name === error.status);
+  const grpc = named === undefined || named === 'OK' ? grpcOfHttp(status) : named;
+  const standard = byJsonRpcCode
+    ? STANDARD.find(({ jsonrpc }) => jsonrpc === code)
+    : (STANDARD.find(({ reason }) => reason && reason === info?.reason) ??
+      (foreign ? undefined : byStatus(grpc, operation)));
+  if (standard) {
+    return { ...standard, standard: true, message, details: info ? details : [...protocolInfo(standard), ...details] };
+  }
+  const jsonrpc = (byJsonRpcCode ? code : undefined) ?? ERRORS.Internal.jsonrpc;
+  const http = wire.binding !== 'grpc' && status >= 400 ? status : httpOfGrpc(grpc);
+  return { jsonrpc, grpc, http, standard: false, message, details };
+}

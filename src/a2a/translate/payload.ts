@@ -1,0 +1,59 @@
+/**
+ * A payload in another dialect. Users' data and metadata are shared with the original, untouched. A field that the
+ * other dialect lacks is dropped, unknown ones too: it could mean something there that no rule has taken it for.
+ */
+import { ambiguous } from '../ambiguity.js';
+import type { Json, JsonObject } from '../json.js';
+import { readPart, writePart } from '../parts.js';
+import { Place, rootOf, subjectOf } from '../place.js';
+import type { Dialect, Payload } from '../protocol.js';
+import type { Field, ObjectType } from '../shapes.js';
+import { translateCard } from './card.js';
+import { hasField, KINDS, settle } from './differences.js';
+
+/** The same payload if it is in that dialect already. An error's form goes by its binding: see `translateReply`. */
+export function translatePayload(payload: Payload, dialect: Dialect): Payload {
+  if (payload.dialect === dialect) return payload;
+  return { type: payload.type, dialect, body: translateBody(payload, dialect), extra: payload.extra };
+}
+
+function translateBody(payload: Payload, dialect: Dialect): Json {
+  const { type, body } = payload;
+  const root = rootOf(payload);
+  const bare = dialect === '0.3-jsonrpc';
+  if (type === 'error') return body;
+  if (type === 'card') return translateCard(root.node, dialect);
+  if (type === 'empty') return bare ? null : {};
+  if (bare && type === 'pushConfigList') return root.children('configs').map((config) => translate(config, dialect));
+  if (bare && type === 'response') {
+    const subject = subjectOf(payload);
+    if (subject.type === 'response') throw ambiguous('the response', 'holds no task, message or event');
+    return translate(subject, dialect);
+  }
+  return translate(root, dialect);
+}
+
+function translate(from: Place, dialect: Dialect, type: ObjectType = from.type): JsonObject {
+  if (type === 'part') return writePart(dialect, readPart(from));
+  const to = new Place(dialect, type, {});
+  const kind = KINDS[type];
+  if (kind && dialect === '0.3-jsonrpc') to.set('kind', kind);
+  // 1.0 has a webhook's fields in the push config itself, where 0.3 has them one level down.
+  const webhook = from.child('webhook');
+  for (const field of to.shape.byName.values()) {
+    if (!hasField(dialect, type, field.name)) continue;
+    if (field.name === 'webhook' && from.dialect === '1.0') to.set('webhook', translate(from, dialect, 'webhook'));
+    else to.set(field.name, translateField(webhook?.shape.byName.has(field.name) ? webhook : from, field, dialect));
+  }
+  settle(from, to);
+  return to.node;
+}
+
+function translateField(from: Place, { name, object, list, role }: Field, dialect: Dialect): Json | undefined {
+  const value = from.get(name);
+  if (value === undefined || (value === '' && role === 'id')) return undefined;
+  if (!object) return value;
+  if (list) return from.children(name).map((child) => translate(child, dialect, object));
+  const child = from.child(name);
+  return child && translate(child, dialect, object);
+}

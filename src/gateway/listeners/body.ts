@@ -1,0 +1,111 @@
+/** A caller's body, within the limits on its size, on the time that it takes, and on all bytes in flight. */
+import type { IncomingMessage } from 'node:http';
+import { namesOtherCharset } from '../../a2a/bindings/headers.js';
+import { type Json, parseJson } from '../../a2a/json.js';
+import type { Limits } from '../../config/limits.js';
+import { asRefusal, Refusal } from '../../refusal.js';
+import { type BytesInFlight, Share } from './bytes-in-flight.js';
+import { decodeUtf8, decompress, isCompressed, joinChunks, notUtf8, tooLarge } from './encoding.js';
+
+/** How much of each end of a refused body is kept, to find the JSON-RPC id in. */
+export const END_BYTES = 1024;
+/** How long the end of a refused body is waited for. */
+export const GRACE = 300;
+/** A sender that is cut off in mid-body loses the refusal too, so the rest is thrown away for this long. */
+const LINGER = 5000;
+
+export interface Received {
+  /** After a fault, just the two ends. */
+  readonly bytes: Buffer;
+  readonly fault?: Refusal;
+}
+
+function endsOf(chunks: readonly Buffer[]): Buffer {
+  const bytes = joinChunks(chunks);
+  if (bytes.length <= 2 * END_BYTES) return bytes;
+  return Buffer.concat([bytes.subarray(0, END_BYTES), bytes.subarray(-END_BYTES)]);
+}
+
+function tooSlow(milliseconds: number): Refusal {
+  return new Refusal('TIMEOUT', `the request did not arrive within ${milliseconds} ms`, { detail: 'limits.receive' });
+}
+
+function cutShort(): Refusal {
+  return new Refusal('MALFORMED', 'the request ended before its body did');
+}
+
+function discardRest(req: IncomingMessage): void {
+  const { socket } = req;
+  const timer = setTimeout(() => socket.destroy(), LINGER).unref();
+  req.once('end', () => clearTimeout(timer)).resume();
+}
+
+/** The bytes as they were sent. Never rejects. */
+export function receive(req: IncomingMessage, maxBytes: number, timeout: number, share: Share): Promise<Received> {
+  return new Promise((resolve) => {
+    let chunks: Buffer[] = [];
+    let size = 0;
+    let fault: Refusal | undefined;
+    let timer = setTimeout(() => giveUp(tooSlow(timeout)), timeout);
+
+    function finish(): void {
+      clearTimeout(timer);
+      req.off('data', take).off('end', finish).off('close', onClose);
+      resolve({ bytes: joinChunks(chunks), fault });
+    }
+    function giveUp(refusal: Refusal): void {
+      fault ??= refusal;
+      finish();
+      discardRest(req);
+    }
+    function fail(refusal: Refusal): void {
+      fault = refusal;
+      share.release();
+      clearTimeout(timer);
+      timer = setTimeout(giveUp, GRACE, refusal);
+    }
+    function take(chunk: Buffer): void {
+      chunks.push(chunk);
+      size += chunk.length;
+      try {
+        if (!fault && size > maxBytes) throw tooLarge(maxBytes);
+        if (!fault) share.resize(size);
+      } catch (error) {
+        fail(asRefusal(error));
+      }
+      if (fault) chunks = [endsOf(chunks)];
+    }
+    function onClose(): void {
+      fault ??= cutShort();
+      finish();
+    }
+
+    if (Number(req.headers['content-length']) > maxBytes) fail(tooLarge(maxBytes));
+    req.on('data', take).on('end', finish).on('close', onClose);
+    if (req.destroyed || req.readableEnded) onClose();
+  });
+}
+
+export interface BodyLimits {
+  readonly limits: Pick<Limits, 'body' | 'depth' | 'receive'>;
+  readonly inFlight: BytesInFlight;
+}
+
+/** For routes other than A2A's. Rejects with a refusal. */
+export async function readBody(req: IncomingMessage, { limits, inFlight }: BodyLimits): Promise<Buffer> {
+  const share = new Share(inFlight);
+  try {
+    const { bytes, fault } = await receive(req, limits.body, limits.receive, share);
+    if (fault) throw fault;
+    const encoding = req.headers['content-encoding'];
+    return isCompressed(encoding) ? await decompress(bytes, encoding, limits.body, share) : bytes;
+  } finally {
+    share.release();
+  }
+}
+
+export async function readJsonBody(req: IncomingMessage, within: BodyLimits): Promise<Json> {
+  const bytes = await readBody(req, within);
+  if (namesOtherCharset(req.headers['content-type'])) throw notUtf8();
+  return parseJson(decodeUtf8(bytes), within.limits.depth);
+}

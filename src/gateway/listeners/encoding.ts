@@ -1,0 +1,55 @@
+/** From the bytes of a body, a caller's or an agent's, to its text: within the size limit, and as UTF-8 alone. */
+import { isUtf8 } from 'node:buffer';
+import type { Transform } from 'node:stream';
+import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import { Refusal } from '../../refusal.js';
+import type { Share } from './bytes-in-flight.js';
+
+const BYTE_ORDER_MARK = 0xfeff;
+
+export function tooLarge(maxBytes: number, limit: 'body' | 'event' = 'body'): Refusal {
+  const what = limit === 'body' ? 'the body' : 'an event';
+  return new Refusal('TOO_LARGE', `${what} is larger than ${maxBytes} bytes`, { detail: `limits.${limit}` });
+}
+
+export function notUtf8(): Refusal {
+  return new Refusal('MALFORMED', 'the body must be UTF-8');
+}
+
+export function isCompressed(encoding: unknown): boolean {
+  return encoding !== undefined && encoding !== '' && encoding !== 'identity';
+}
+
+export function decompressorFor(encoding: unknown): Transform {
+  const name = String(encoding).toLowerCase();
+  if (name === 'gzip' || name === 'x-gzip' || name === 'deflate') return createUnzip();
+  if (name === 'br') return createBrotliDecompress();
+  throw new Refusal('MALFORMED', 'the encoding of the body must be gzip, deflate or br', { status: 415 });
+}
+
+/** Stops at the limit, so a small body that stands for a huge one costs no more than an honest one. */
+export async function decompress(bytes: Buffer, encoding: unknown, maxBytes: number, share: Share): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of decompressorFor(encoding).end(bytes)) {
+      size += chunk.length;
+      if (size > maxBytes) throw tooLarge(maxBytes);
+      share.resize(size);
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw error instanceof Refusal ? error : new Refusal('MALFORMED', 'the body cannot be decompressed');
+  }
+  return Buffer.concat(chunks, size);
+}
+
+export function decodeUtf8(bytes: Buffer): string {
+  if (!isUtf8(bytes)) throw notUtf8();
+  const text = bytes.toString();
+  return text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text;
+}
+
+export function joinChunks(chunks: readonly Buffer[]): Buffer {
+  return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks);
+}

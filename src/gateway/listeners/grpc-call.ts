@@ -1,0 +1,89 @@
+/** The caller's end of a call over gRPC. It shares its HTTP/2 server with the other bindings, and so their limits. */
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { readGrpcMessage, writeGrpcMessage, writeGrpcStatus } from '../../a2a/bindings/grpc.js';
+import { FRAME_PREFIX, FrameReader, writeFrame } from '../../a2a/bindings/grpc-frames.js';
+import { VERSION_HEADER, writeHeaders } from '../../a2a/bindings/headers.js';
+import { checkMethod, GRPC_METHODS } from '../../a2a/bindings/methods.js';
+import type { HeaderMap, Reply } from '../../a2a/exchange.js';
+import { rootOf } from '../../a2a/place.js';
+import { Refusal } from '../../refusal.js';
+import { GRACE, receive } from './body.js';
+import { Call, type CallSettings, type Read } from './call.js';
+import { authorityOf } from './connection.js';
+import { decompress } from './encoding.js';
+import { AGENT_METADATA, type GrpcNames } from './grpc-names.js';
+
+const HEAD = { 'content-type': 'application/grpc', 'grpc-accept-encoding': 'identity,gzip,deflate' };
+
+export class GrpcCall extends Call {
+  readonly #names: GrpcNames;
+  #bodyTaken = false;
+
+  constructor(req: IncomingMessage, res: ServerResponse, settings: CallSettings, names: GrpcNames) {
+    super(req, res, settings, { binding: 'grpc', version: GRPC_METHODS.get(req.url ?? '')?.version ?? '1.0' });
+    this.#names = names;
+    // It is addressed to the gateway. Another gateway behind this one would take it for its own.
+    delete this.headers[AGENT_METADATA];
+  }
+
+  protected async parse(): Promise<Read> {
+    const { req, wire } = this;
+    const method = GRPC_METHODS.get(req.url ?? '');
+    checkMethod(method, req.headers[VERSION_HEADER]?.toString());
+    const { operation } = method;
+    this.operation = operation;
+    const payload = readGrpcMessage(operation, wire.version, await this.#readMessage(), this.settings.limits.depth);
+    const params = rootOf(payload);
+    const named = req.headers[AGENT_METADATA]?.toString();
+    const { target, tenant } = this.#names.resolve(named, authorityOf(req), params.string('tenant'));
+    params.set('tenant', tenant);
+    return { target, request: { wire, operation, payload } };
+  }
+
+  protected async skim(): Promise<void> {
+    if (this.#bodyTaken) return;
+    this.#bodyTaken = true;
+    await receive(this.req, 0, GRACE, this.share);
+  }
+
+  protected writeReply(reply: Reply, headers: HeaderMap): void {
+    const failed = reply.payload.type === 'error';
+    const body = failed ? '' : this.#frame(reply);
+    this.writeHead(headers);
+    this.res.addTrailers(failed ? writeGrpcStatus(reply.payload.body) : { 'grpc-status': '0' });
+    this.finish(body);
+  }
+
+  protected writeHead(headers: HeaderMap): void {
+    this.res.writeHead(200, { ...writeHeaders(headers, this.wire.version), ...HEAD });
+  }
+
+  protected writeEvent(event: Reply): Promise<void> {
+    if (event.payload.type !== 'error') return this.write(this.#frame(event));
+    this.res.addTrailers(writeGrpcStatus(event.payload.body));
+    this.finish();
+    return Promise.resolve();
+  }
+
+  protected writeEnd(): void {
+    this.res.addTrailers({ 'grpc-status': '0' });
+    this.finish();
+  }
+
+  #frame({ payload }: Reply): Buffer {
+    return writeFrame(writeGrpcMessage(payload, this.wire.version));
+  }
+
+  async #readMessage(): Promise<Buffer> {
+    this.#bodyTaken = true;
+    const { body, receive: timeout } = this.settings.limits;
+    const { bytes, fault } = await receive(this.req, body + FRAME_PREFIX, timeout, this.share);
+    if (fault) throw fault;
+    const [frame] = new FrameReader(body).feed(bytes);
+    if (!frame || FRAME_PREFIX + frame.message.length !== bytes.length) {
+      throw new Refusal('MALFORMED', 'a gRPC call must hold exactly one message');
+    }
+    const { compressed, message } = frame;
+    return compressed ? decompress(message, this.req.headers['grpc-encoding'], body, this.share) : message;
+  }
+}

@@ -1,0 +1,123 @@
+/** The callee's end of a call over JSON-RPC or HTTP+JSON, as a handler for undici's `dispatch`. */
+import { Readable } from 'node:stream';
+import type { Dispatcher } from 'undici';
+import { mediaTypeOf, namesOtherCharset, type RawHeaders, readHeaders } from '../../a2a/bindings/headers.js';
+import type { Reply } from '../../a2a/exchange.js';
+import { OPERATIONS } from '../../a2a/protocol.js';
+import type { Refusal } from '../../refusal.js';
+import { decompress, decompressorFor, isCompressed, joinChunks, notUtf8, tooLarge } from '../listeners/encoding.js';
+import { Exchange } from './exchange.js';
+import { notA2A } from './failure.js';
+import { readHttpEvent, readHttpReply } from './http-reply.js';
+import { EventReader } from './server-sent-events.js';
+
+type Controller = Dispatcher.DispatchController;
+
+/** How far a stream is read ahead of its caller. */
+const READ_AHEAD = 16 * 1024;
+
+export class HttpExchange extends Exchange implements Dispatcher.DispatchHandler {
+  #controller: Controller | undefined;
+  #status = 0;
+  #headers: RawHeaders = {};
+  #chunks: Buffer[] = [];
+  #size = 0;
+  #stream: Readable | undefined;
+  #complete = false;
+
+  onRequestStart(controller: Controller): void {
+    this.#controller = controller;
+    if (this.failure) controller.abort(this.failure);
+    else this.sent = true;
+  }
+
+  onResponseStart(controller: Controller, status: number, headers: RawHeaders): void {
+    if (status < 200) return;
+    const contentType = headers['content-type'];
+    const streams = status < 300 && mediaTypeOf(contentType) === 'text/event-stream';
+    if (status < 300 && namesOtherCharset(contentType)) this.fail(notUtf8());
+    else if (!streams) [this.#status, this.#headers] = [status, headers];
+    else if (!OPERATIONS[this.expected.operation].streams)
+      this.fail(notA2A('it is a stream, where none was asked for'));
+    else {
+      this.#stream = new Readable({ highWaterMark: READ_AHEAD, read: () => controller.resume() });
+      this.succeed({ headers: readHeaders(headers), events: this.#events(this.#stream, headers['content-encoding']) });
+    }
+  }
+
+  onResponseData(controller: Controller, chunk: Buffer): void {
+    if (this.failure) return;
+    if (this.#stream) {
+      if (!this.#stream.push(chunk)) controller.pause();
+      return;
+    }
+    this.#size += chunk.length;
+    try {
+      if (this.#size > this.expected.limits.body) throw tooLarge(this.expected.limits.body);
+      this.share.resize(this.#size);
+      this.#chunks.push(chunk);
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  onResponseEnd(): void {
+    this.#complete = true;
+    if (this.failure) return;
+    if (this.#stream) this.#stream.push(null);
+    else this.#readReply().catch((error) => this.fail(error));
+  }
+
+  onResponseError(_controller: Controller, error: Error): void {
+    this.fail(error);
+  }
+
+  override abort(): void {
+    if (this.#stream || !this.#complete) super.abort();
+  }
+
+  protected close(failure: Refusal): void {
+    this.#chunks = [];
+    if (this.#complete) return;
+    // Not `destroy`: the events that came before the fault are still due.
+    this.#stream?.push(null);
+    this.#controller?.abort(failure);
+  }
+
+  async #readReply(): Promise<void> {
+    const encoding = this.#headers['content-encoding'];
+    let bytes = joinChunks(this.#chunks.splice(0));
+    try {
+      if (isCompressed(encoding) && bytes.length > 0) {
+        bytes = await decompress(bytes, encoding, this.expected.limits.body, this.share);
+      }
+    } finally {
+      this.share.release();
+    }
+    this.succeed({ headers: readHeaders(this.#headers), reply: readHttpReply(bytes, this.#status, this.expected) });
+  }
+
+  async *#events(stream: Readable, encoding: unknown): AsyncGenerator<Reply> {
+    const reader = new EventReader(this.expected.limits.event);
+    try {
+      for await (const chunk of isCompressed(encoding) ? stream.pipe(decompressorFor(encoding)) : stream) {
+        yield* this.#replies(reader, chunk);
+        this.share.resize(reader.held);
+      }
+      if (this.failure) throw this.failure;
+      yield* this.#replies(reader);
+    } catch (error) {
+      throw this.fail(error);
+    } finally {
+      this.share.release();
+      if (!this.#complete) this.abort();
+    }
+  }
+
+  *#replies(reader: EventReader, chunk?: Buffer): Generator<Reply> {
+    for (const message of reader.feed(chunk)) {
+      const reply = readHttpEvent(message, this.expected);
+      if (reply) yield reply;
+    }
+  }
+}

@@ -1,0 +1,42 @@
+/** A request as undici takes it. */
+import { Readable } from 'node:stream';
+import type { Dispatcher } from 'undici';
+import { writeJsonRpcRequest } from '../../a2a/bindings/jsonrpc.js';
+import { writeRestRequest } from '../../a2a/bindings/rest.js';
+import type { HeaderMap, Request } from '../../a2a/exchange.js';
+import { stringifyJson } from '../../a2a/json.js';
+import { OPERATIONS } from '../../a2a/protocol.js';
+
+/** undici keeps a body until the call ends, which for a stream may be hours away. A larger one is handed over instead. */
+const SMALL_BODY = 4096;
+
+function partsOf(request: Request, url: URL) {
+  if (request.wire.binding === 'jsonrpc') {
+    return { method: 'POST', path: url.pathname + url.search, body: writeJsonRpcRequest(request) };
+  }
+  const { method, path, query, body } = writeRestRequest(request);
+  // The interface's own parameters, such as a function's key, are not the caller's to replace.
+  for (const key of url.searchParams.keys()) query.delete(key);
+  const search = [url.search.slice(1), query.toString()].filter(Boolean).join('&');
+  return { method, path: url.pathname.replace(/\/$/, '') + path + (search && `?${search}`), body };
+}
+
+function handOver(text: string): Readable {
+  const body = new Readable();
+  body.push(text);
+  body.push(null);
+  return body;
+}
+
+/** Adds to `headers`. */
+export function writeHttpRequest(request: Request, url: URL, headers: HeaderMap): Dispatcher.DispatchOptions {
+  const { method, path, body: json } = partsOf(request, url);
+  const { streams } = OPERATIONS[request.operation];
+  const text = json && stringifyJson(json);
+  const handsOver = streams && text !== undefined && text.length > SMALL_BODY;
+  headers.accept = streams ? 'text/event-stream' : 'application/json';
+  if (text !== undefined) headers['content-type'] = 'application/json';
+  if (handsOver) headers['content-length'] = String(Buffer.byteLength(text));
+  // Not idempotent, so that undici never sends it again.
+  return { origin: url.origin, method, path, headers, body: handsOver ? handOver(text) : text, idempotent: false };
+}
