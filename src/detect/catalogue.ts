@@ -5,7 +5,7 @@ import type { LearnedIndex } from './learned/learned-index.js';
 import { PatternDetector } from './patterns/pattern-detector.js';
 import { type RemoteKind, Scanner } from './scanner.js';
 import { BUILT_IN_SHAPES } from './shapes/built-in.js';
-import { ShapeDetector } from './shapes/shape.js';
+import { ShapeDetector } from './shapes/shape-detector.js';
 import type { Kind } from './sweep.js';
 import { termDetectors } from './words/terms.js';
 

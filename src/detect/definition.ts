@@ -1,10 +1,14 @@
-import { RE2JS } from 're2js';
 import { z } from 'zod';
 import { duration, list } from '../config/units.js';
+import { compilePattern } from './patterns/program.js';
+
+const MAX_INSTRUCTIONS = 5000;
 
 function patternFault(source: string): string | undefined {
   try {
-    return RE2JS.compile(source).matches('') ? 'the pattern matches empty text; use + in place of *' : undefined;
+    const compiled = compilePattern(source);
+    if (compiled.programSize() > MAX_INSTRUCTIONS) return 'the pattern is too large; use `terms` for a list of words';
+    return compiled.matches('') ? 'the pattern matches empty text; use + in place of *' : undefined;
   } catch (error) {
     const cause = error instanceof Error ? error.message : String(error);
     return `${cause}; patterns are RE2, which has no look-around and no back-references`;

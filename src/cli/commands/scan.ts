@@ -18,6 +18,8 @@ interface ScanOptions extends CommonOptions {
 
 type Answer = { findings: Finding[] } | { error: string };
 
+const USUAL_FILES = ['customs.yaml', 'customs.yml'];
+
 const inputLine = z.object({ text: z.string(), field: z.string().optional() });
 
 /** Which kind names an overlap: the later, the surer its evidence. Authors' detectors rank above all. */
@@ -30,7 +32,7 @@ export function register(program: Command): void {
   addDataCommand(program, 'scan', 'find personal data and secrets: {"text"} lines in, {"findings"} lines out')
     .option('-d, --detect <kinds...>', 'only these kinds (default: the built-in ones, and those of the policy)')
     .action(async (options: ScanOptions, command: Command) => {
-      const configured = command.getOptionValueSource('config') === 'cli' || existsSync(options.config);
+      const configured = command.getOptionValueSource('config') === 'cli' || USUAL_FILES.some(existsSync);
       const definitions = configured ? await loadDefinitions(options.config) : [];
       await scanInput(new Catalogue(definitions).scanner(chooseKinds(options.detect, definitions)));
     });

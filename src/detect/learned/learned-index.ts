@@ -8,7 +8,7 @@ import { fold } from '../fold.js';
 import { Alphabet } from '../words/alphabet.js';
 import { Fingerprint } from '../words/fingerprint.js';
 import { FingerprintTable, FOREVER, WHOLE } from '../words/fingerprint-table.js';
-import { MAX_SPAN, type Mark, marksOf, PhraseBook, wordsOf } from '../words/phrase-book.js';
+import { type Mark, marksOf, PhraseBook, wordsOf } from '../words/phrase-book.js';
 import { type Entry, openEntry, sealEntry } from './entry.js';
 import { phrasesOf } from './phrases.js';
 import { WordPrints } from './word-prints.js';
@@ -95,19 +95,16 @@ export class LearnedIndex {
   /** Finds the values of `kind`, those that are learned later too. */
   detector(kind: string): Detector {
     const shelves = this.#shelvesOf(kind);
-    const search = (text: string, from: number, found: Span[]) => {
-      let undecided = text.length;
-      for (const { book } of shelves.values())
-        undecided = Math.min(undecided, book.search(text, from, this.#now(), found));
-      return undecided;
-    };
     return {
-      find(text, from, { exempt }) {
-        const found: Span[] = [];
-        search(text, from, found);
+      find: (text, from, { exempt }) => {
+        let found: Span[] = [];
+        for (const { book } of shelves.values()) found = book.find(text, from, this.#now()).concat(found);
         return exempt ? found.filter(({ start, end }) => !exempt(text.slice(start, end), kind)) : found;
       },
-      undecidedFrom: (text, from) => search(text, Math.max(from, text.length - 2 * MAX_SPAN), []),
+      undecidedFrom: (text, from) => {
+        const places = [...shelves.values()].map(({ book }) => book.undecidedFrom(text, from, this.#now()));
+        return Math.min(text.length, ...places);
+      },
     };
   }
 

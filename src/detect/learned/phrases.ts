@@ -8,7 +8,6 @@ const MAX_WORDS = 16;
 const MAX_WORD_LENGTH = 512;
 const FEWEST_LETTERS = 3;
 const FEWEST_DIGITS = 5;
-const FEWEST_SURNAME_LETTERS = 3;
 
 const NAME =
   /^(?:\p{Lu}[\p{L}'.-]{0,30},? (?:(?:de|del|della|da|di|du|la|le|van|von|der|den|bin|al) ){0,2}){1,4}\p{Lu}[\p{L}'.-]{1,30}$/u;
@@ -67,12 +66,14 @@ function nameVariants(value: string, split: (text: string) => string[]): Phrase[
   const [given] = parts;
   const surname = parts.at(-1);
   if (!given || !surname) return [];
-  const orders = parts.length > 1 ? [parts.flat(), [...given, ...surname], [...surname, ...given]] : [];
-  const phrases: Phrase[] = orders.filter(isDistinctive).map((words) => ({ words }));
-  if (surname.join('').length >= FEWEST_SURNAME_LETTERS && isDistinctive(surname)) {
-    phrases.push({ words: surname, capitalised: surname.length === 1 });
-  }
-  return phrases;
+  const phrases: Phrase[] = [
+    { words: parts.flat() },
+    { words: [...given, ...surname] },
+    { words: [...surname, ...given], guess: true },
+  ];
+  return [...(parts.length > 1 ? phrases : []), { words: surname, guess: true }].filter(({ words }) =>
+    isDistinctive(words),
+  );
 }
 
 /** A model that copies `1984-03-07` into a sentence tends to spell it out. */

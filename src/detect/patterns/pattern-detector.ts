@@ -44,7 +44,7 @@ export class PatternDetector implements Detector {
 
   constructor(kind: string, source: string) {
     this.#kind = kind;
-    this.#program = compilePattern(source);
+    this.#program = compilePattern(source).re2().prog;
     this.#firstCharacters = firstCharacters(this.#program);
     this.#live = new Threads(this.#program.inst.length);
     this.#next = new Threads(this.#program.inst.length);

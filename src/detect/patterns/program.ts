@@ -22,11 +22,11 @@ export interface Program {
 }
 
 /** Patterns run on folded text, so what they spell out is folded too: `（\d+）` finds `(12)` and `（１２）`. */
-export function compilePattern(source: string): Program {
+export function compilePattern(source: string): RE2JS {
   const folded = source.normalize().replace(/[^\0-\x7f]/gu, (character) => {
     return fold(character).text.replace(/[!-/:-@[-`{-~]/g, '\\$&');
   });
-  return RE2JS.compile(folded).re2().prog;
+  return RE2JS.compile(folded);
 }
 
 export function consumes(instruction: Instruction, codePoint: number): boolean {

@@ -56,14 +56,22 @@ export function digitsOf(text: string): string {
   return text.replace(/\D/g, '');
 }
 
+/** In JSON text, the next key ends a cue's reach, unless it only says that the value comes now. */
+const NEXT_KEY = String.raw`,\s{0,8}"(?!number|value)[\w ]{1,32}":`;
+
 /** A cue: one of `words`, at most `gap` characters before the value. */
 export function cue(words: string, gap: number): RegExp {
-  return new RegExp(`(?<![a-z])(?:${words})(?![a-z])[^]{0,${gap}}$`);
+  return new RegExp(`(?<![a-z])(?:${words})(?![a-z])(?:(?!${NEXT_KEY})[^]){0,${gap}}$`);
 }
 
 /** A cue with no other number between it and the value. */
 export function label(words: string, gap: number): RegExp {
-  return new RegExp(`(?<![a-z])(?:${words})(?![a-z])\\D{0,${gap}}$`);
+  return new RegExp(`(?<![a-z])(?:${words})(?![a-z])(?:(?!${NEXT_KEY})\\D){0,${gap}}$`);
+}
+
+/** Passes any text in which one of `words` could stand, before it is spelled out. */
+export function mentionOf(words: string): RegExp {
+  return new RegExp(words.replace(/ \??/g, '.{0,2}'), 'i');
 }
 
 /** The value is named as something that is not personal: `order #`, `invoice no.`, `"trace_id":`. */

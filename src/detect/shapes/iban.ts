@@ -3,7 +3,7 @@ import type { Candidate } from './candidate.js';
 import { mod97 } from './checksums.js';
 import { DIGIT, form, type Shape, START } from './shape.js';
 
-/** The form takes in the words that follow; the country's length says where the account ends. */
+/** The form skips UUIDs. It takes in the words that follow; the country's length says where the account ends. */
 function ibanLength({ value }: Candidate): number {
   const length = countrySpecs[value.slice(0, 2).toUpperCase()]?.chars;
   if (!length) return 0;
@@ -12,12 +12,12 @@ function ibanLength({ value }: Candidate): number {
   for (; end < value.length && compact.length < length; end++) {
     if (!' .-\n'.includes(value.charAt(end))) compact += value.charAt(end);
   }
-  const whole = compact.length === length && !/\w/.test(value.charAt(end));
+  const whole = compact.length === length && !/[a-z\d]/i.test(value.charAt(end));
   return whole && mod97(compact.slice(4) + compact.slice(0, 4)) === 1 ? end : 0;
 }
 
 export const iban: Shape = {
-  form: form`${START}(?:[A-Za-z]{2}|[A-Z]{2} )\d\d(?:[ .\n-]?[A-Za-z0-9]){11,31}`,
+  form: form`${START}(?<![0-9a-fA-F]{4}-)[A-Za-z]{2}\d\d(?![0-9a-fA-F]{4}-)(?:[ .\n-]?[A-Za-z0-9]){11,31}`,
   needs: DIGIT,
   accept: ibanLength,
 };

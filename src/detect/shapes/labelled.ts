@@ -1,6 +1,6 @@
 /** Values that look like any other number or date, and count only after their label. */
-import { label } from './candidate.js';
-import { anyCase, DIGIT, END, form, NUMBER_START, type Shape } from './shape.js';
+import { label, mentionOf } from './candidate.js';
+import { anyCase, END, form, NUMBER_START, type Shape } from './shape.js';
 
 const DATE_OR_AMOUNT = /^(?:\d{4}-\d\d-\d\d|\d\d?\.\d\d?\.\d{4}|\d+\.\d\d?)$/;
 
@@ -8,7 +8,7 @@ export function labelledNumber(labels: string, fewestDigits: number): Shape {
   const cue = label(labels, 20);
   return {
     form: form`${NUMBER_START}[A-Za-z]{0,5}\d[A-Za-z0-9]{0,24}(?:[ .-]\d[A-Z0-9]{0,12}){0,6}${END}`,
-    needs: DIGIT,
+    needs: mentionOf(labels),
     accept: (candidate) =>
       candidate.value.length >= fewestDigits &&
       candidate.follows(cue) &&
@@ -22,7 +22,7 @@ export const passport = labelledNumber('passport|passeport|pasaporte|passaporto|
 
 export const bankAccount = labelledNumber(
   '(?:bank|checking|savings|current|deposit) account|account ?(?:number|no|nr|num|#)|acct|a/c|routing|aba|' +
-    'sort ?code|bsb|bban|clabe|kontonummer|bankleitzahl|blz|numero de (?:compte|cuenta)',
+    'sort ?code|bsb|bban|clabe|kontonummer|bankleitzahl|blz|n[uú]m[eé]ro de (?:compte|cuenta)',
   6,
 );
 
@@ -36,13 +36,12 @@ const DATES = [
   `${DAY}(?: of)?[ -]${MONTH},?[ -]${YEAR}`,
   `${MONTH} ${DAY},? ${YEAR}`,
 ];
-const BIRTH_LABEL = label(
-  'dob|d\\.o\\.b|born|birth|birth ?(?:date|day)|geboren|geburts(?:datum|tag)|naissance|nee? le|nacimiento|nascita',
-  24,
-);
+const BIRTH_WORDS =
+  'dob|d\\.o\\.b|born|birth|birth ?(?:date|day)|geboren|geburts(?:datum|tag)|naissance|n[eé]e? le|nacimiento|nascita';
+const BIRTH_LABEL = label(BIRTH_WORDS, 24);
 
 export const dateOfBirth: Shape = {
   form: anyCase(form`${NUMBER_START}(?:${DATES.join('|')})(?!\d)`),
-  needs: DIGIT,
+  needs: mentionOf(BIRTH_WORDS),
   accept: (candidate) => candidate.follows(BIRTH_LABEL),
 };

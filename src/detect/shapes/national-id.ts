@@ -49,9 +49,9 @@ const swedishPersonalNumber: Shape = {
 /** Schemes that are plain numbers. A checksum alone would pass one id in ten, so these need their name. */
 const named = labelledNumber(
   'national (?:id|identity|identification|insurance)|identity (?:card|number)|id card|personal (?:id|number|code)|' +
-    'social insurance|sin(?= ?[:#]| number| is)|nino|nhs|aadhaa?r|pan card|bsn|burgerservicenummer|pesel|personnummer|' +
+    'social insurance|sin(?:[:#]| number| is)|nino|nhs|aadhaa?r|pan card|bsn|burgerservicenummer|pesel|personnummer|' +
     'cpr|cpf|curp|dni|nie|nif|nir|nric|tfn|tax (?:id|file number|number)|steuer-?(?:id|identifikationsnummer)|' +
-    "personalausweis(?:nummer)?|codice fiscale|securite sociale|driver'?s? licen[cs]e|driving licen[cs]e|身份证号?",
+    "personalausweis(?:nummer)?|codice fiscale|s[eé]curit[eé] sociale|driver'?s? licen[cs]e|driving licen[cs]e|身份证号?",
   6,
 );
 

@@ -10,7 +10,7 @@ const SEPARATOR = '(?:[ ./-]| [/-] )';
 const NEXT_GROUP = String.raw`(?:${SEPARATOR}\d{1,11}|[ .-]?${BRACKETED}[ .-]?\d{1,11})`;
 const FIRST_GROUP = String.raw`(?:${BRACKETED}[ .-]?\d{1,11}|\+ ?\d{1,15}|\d{1,15})`;
 const EXTENSION = String.raw`(?<extension> ?(?:[xX]|[eE]xt\.? ?)\d{1,6})?`;
-const LABEL_AFTER = String.raw`(?=(?<label>[ -]?\(?(?:[Oo]ffice|[Ff]ax|[Mm]obile|[Cc]ell|[Hh]ome|[Ww]ork|[Pp]hone)\b)?)`;
+const LABEL_AFTER = String.raw`(?=(?<label>[ -]?\(?(?:[Oo]ffice|[Ff]ax|[Mm]obile|[Cc]ell|[Hh]ome|[Ww]ork|[Pp]hone)\b(?! [a-z]))?)`;
 const NUMBER_END = String.raw`(?![A-Za-z0-9]|[:-]\d)`;
 
 const PHONE_WORD = cue(
@@ -20,6 +20,7 @@ const PHONE_WORD = cue(
     'телефон|тел|電話(?:番号)?|电话|手机号?|携帯|전화(?:번호)?',
   32,
 );
+const PHONE_WORD_NEXT = cue('phone(?: number)?|mobile|tel', 4);
 const PHONE_LABEL = /(?<![a-z])(?:desk|office|home|work|contact|direct|[tmpf])[ "*]{0,2}[:.][\s"*]{0,3}$/;
 const CALLING = 'call(?:s|ed|ing)?|dial(?:l?ed|l?ing)?|ring|text(?:s|ed|ing)?';
 const CALL_PHRASE = new RegExp(
@@ -51,23 +52,28 @@ const EPOCH = /^1[5-9]\d{8}(?:\d{3})?$/;
 /** Where a number is plainly complete, a space ends it: `555-123-4567 24 hours`. */
 const COMPLETE = /^(?:\+ ?1(?:\D*\d){10}|[^/]*?(?:\d-\d{4}|\d\.\d{4}|\d{10}|\d-\d\d-\d\d)(?<=(?:\d\D*){10}))(?= |\/)/;
 
-function hasPhoneContext(candidate: Candidate, number: string): boolean {
-  if (candidate.follows(PHONE_WORD) || candidate.group('label')) return true;
-  return !EPOCH.test(number) && (candidate.follows(PHONE_LABEL) || candidate.follows(CALL_PHRASE));
+function hasPhoneContext(candidate: Candidate): boolean {
+  if (candidate.group('label') || candidate.follows(PHONE_WORD) || candidate.follows(PHONE_LABEL)) return true;
+  return candidate.before.endsWith(' ') && candidate.follows(CALL_PHRASE);
+}
+
+/** The end of a longer number, or an amount. A number in brackets starts afresh. */
+function isRemainder(number: string, { before }: Candidate): boolean {
+  if (number.startsWith('(')) return false;
+  return number.startsWith('0')
+    ? /(?:^|\D)\d{3,4} $|\d[:/]$/.test(before)
+    : /\d[ :]$|(?:^|\D)\d{1,3}[,/]$|[$€£]$/.test(before);
 }
 
 function isPhone(number: string, candidate: Candidate): boolean {
   const { length } = digitsOf(number.replace('(0)', ''));
   if (length < 7 || length > 15 || OTHER_NUMBER.some((other) => other.test(number))) return false;
   if (length >= 8 && INTERNATIONAL.test(number)) return true;
-  if (NORTH_AMERICAN.test(number)) return !candidate.follows(REFERENCE_LABEL) || candidate.follows(PHONE_WORD);
-  if (/(?:\d |\d[,/:]|[$€£#])$/.test(candidate.before) && !/^[(0]/.test(number)) {
-    return /(?:#|\d{4}[,/])$/.test(candidate.before) && candidate.follows(PHONE_WORD);
-  }
-  const national =
-    NATIONAL.some((style) => style.test(number)) &&
-    !/\b\w*\d\w* $/.test(number[0] === '0' ? candidate.before.slice(-5) : '');
-  return (national || hasPhoneContext(candidate, number)) && !candidate.follows(REFERENCE_LABEL);
+  if (NORTH_AMERICAN.test(number))
+    return number.includes('(') || !candidate.follows(REFERENCE_LABEL) || candidate.follows(PHONE_WORD);
+  if (EPOCH.test(number)) return candidate.follows(PHONE_WORD_NEXT);
+  if (!NATIONAL.some((style) => style.test(number)) && !hasPhoneContext(candidate)) return false;
+  return !isRemainder(number, candidate) && !candidate.follows(REFERENCE_LABEL);
 }
 
 function phoneLength(candidate: Candidate): number {

@@ -3,20 +3,30 @@ import { isCommonWord } from '../words/common-words.js';
 import type { Candidate } from './candidate.js';
 import { anyCase, form, type Shape } from './shape.js';
 
-const PASSWORD = 'pass(?:word|wd|phrase|code|wort)|pwd|[_.-]pass|contrase[nñ]a|mot de passe';
+const PASSWORD =
+  'pass(?:word|wd|phrase|code|wort)|pwd|(?:db|user|admin|smtp|mail|ftp|redis|mysql|auth)[ _.-]?pass|contrase[nñ]a|mot de passe';
 const KEY =
   '(?:api|access|secret|private|account|signing|encryption|master|subscription|license)[ _-]?key|' +
   '(?:access|refresh|auth|api|bearer|session|bot|private|security)[ _-]?token|secret';
 const NAME = `(?:${PASSWORD}|${KEY})`;
+
+const AFTER_PASSWORD = new RegExp(`(?:${PASSWORD})\\W+$`);
 
 /** What follows a name, from its `:` or `=` on. The search starts at that character, which is rare in prose. */
 function assigned(name: string): string {
   return String.raw`[:=](?<=${name}(?:\\?["']|\*\*|\x60)?[ \t]{0,8}.)[=>]?(?:\*\*)?[ \t]{0,16}`;
 }
 
-const QUOTED = String.raw`(?<=")(?:[^"\\\n]|\\[^"\n]|(?<!\\"[^"]{0,64})\\"){1,1024}|(?<=')[^'\n]{1,1024}|(?<=\x60)[^\x60\n]{1,1024}`;
+const IN_QUOTES = [
+  String.raw`(?<=\\")[^"\\\n]{1,1024}`,
+  String.raw`(?<=[^\\]")(?:[^"\\\n]|\\.){1,1024}`,
+  String.raw`(?<=')[^'\n]{1,1024}`,
+  String.raw`(?<=\x60)[^\x60\n]{1,1024}`,
+];
+/** A quote before a comma or a bracket closes the string that the name was in: `"Enter your password:", ...`. */
+const QUOTED = String.raw`(?![,)}\] ])(?:${IN_QUOTES.join('|')})`;
 /** `;`, `&` and `,` end it only before another setting, since passwords contain them too. */
-const BARE = String.raw`(?![=>*\\])(?:[^\s"'\x60;&,\\]|[;&,](?![\w ]{1,24}=)|\\(?![nr"])){1,1024}`;
+const BARE = String.raw`(?![=>*\\,)}\] ])(?:[^\s"'\x60;&,\\]|[;&,](?![\w ]{1,24}=)|\\(?![nr"])){1,1024}`;
 const VALUE = String.raw`(?<quote>\\?["'\x60])?(?<value>${QUOTED}|${BARE})`;
 
 const PLACEHOLDER =
@@ -34,8 +44,14 @@ function valueLength(candidate: Candidate): number {
   let end = value.length;
   while (end > 0 && '.,;:)]}'.includes(value.charAt(end - 1))) end--;
   const bare = value.slice(0, end);
-  const prose = /\s$/.test(candidate.before) && isCommonWord(bare.toLowerCase());
-  return end < 3 || prose || isPlaceholder(bare) ? 0 : end;
+  return end < 3 || isPlaceholder(bare) || isProse(bare, candidate) ? 0 : end;
+}
+
+/** `Password: required`, `The secret: teamwork`, and the shell's `PWD=/home`. */
+function isProse(value: string, candidate: Candidate): boolean {
+  if (value.startsWith('/') && candidate.follows(/pwd\W+$/)) return true;
+  if (!/\s$/.test(candidate.before) || looksMadeUp(value)) return false;
+  return candidate.follows(AFTER_PASSWORD) ? isCommonWord(value.toLowerCase()) : value.length < 16;
 }
 
 /** Not a word of any language: it has a digit or a symbol, or a capital inside. */
@@ -51,6 +67,18 @@ const sentence: Shape = {
   accept: (candidate) =>
     (Boolean(candidate.group('quote')) || (candidate.value.length >= 6 && looksMadeUp(candidate.value))) &&
     valueLength(candidate),
+};
+
+const flag: Shape = {
+  form: anyCase(form`--[a-z-]{0,16}${NAME} (?!-)${VALUE}`),
+  needs: /--/,
+  accept: valueLength,
+};
+
+const element: Shape = {
+  form: anyCase(form`<${NAME}>(?<value>[^<\n]{1,1024})(?=<\/)`),
+  needs: /<\//,
+  accept: ({ value }) => !isPlaceholder(value),
 };
 
 /** `token` and `sig` also name harmless things, so their value must look random, and not be a page's cursor. */
@@ -81,9 +109,9 @@ const authorization: Shape = {
 };
 
 const field: Shape = {
-  field: new RegExp(`(?:${NAME}|^(?:db |user )?pass)$`),
+  field: new RegExp(`(?:${NAME}|^pass)$`),
   form: /^[\s\S]+/,
   accept: ({ value }) => !isPlaceholder(value),
 };
 
-export const secretValues = [setting, sentence, looseSetting, urlPassword, authorization, field];
+export const secretValues = [setting, sentence, flag, element, looseSetting, urlPassword, authorization, field];

@@ -10,16 +10,16 @@ import { FingerprintTable, PREFIX, type Role, WHOLE } from './fingerprint-table.
 /** Between two words of a phrase: enough for a table's padding or an indented line. */
 const MAX_GAP = 40;
 /** From a phrase's first character to its last. */
-export const MAX_SPAN = 1024;
+const MAX_SPAN = 1024;
 /** A number may be grouped in another way than it was learned: `123456789` as `123-45-6789`. */
 const MAX_REGROUPINGS = 6;
-/** Sets the fingerprint of a word that counts only with a capital apart from that of the plain word. */
-const CAPITALISED = 0x5bd1e995;
+/** Sets the fingerprint of a guess apart from that of the same words as a value. */
+const GUESS = 0x5bd1e995;
 
 export interface Phrase {
   readonly words: readonly string[];
-  /** A surname by itself is found as `Baker`, not as `baker`. */
-  readonly capitalised?: boolean;
+  /** A form that a name might take. It counts only with a capital (`Baker`, not `baker`), and not from inside a match. */
+  readonly guess?: boolean;
 }
 
 export interface Mark {
@@ -36,12 +36,13 @@ export function wordsOf(text: string, alphabet: Alphabet): string[] {
 }
 
 /** What a phrase book must hold to find `phrase`. */
-export function marksOf({ words, capitalised }: Phrase, alphabet: Alphabet, fingerprint: Fingerprint): Mark[] {
+export function marksOf({ words, guess }: Phrase, alphabet: Alphabet, fingerprint: Fingerprint): Mark[] {
   fingerprint.restart();
   return words.map((text, place) => {
     alphabet.spell(text, { start: 0, end: text.length }, fingerprint);
-    const high = capitalised ? fingerprint.high ^ CAPITALISED : fingerprint.high;
-    return { high, low: fingerprint.low, role: place === words.length - 1 ? WHOLE : PREFIX };
+    const { high, low } = fingerprint;
+    if (place < words.length - 1) return { high, low, role: PREFIX };
+    return { high: guess ? high ^ GUESS : high, low, role: WHOLE };
   });
 }
 
@@ -60,8 +61,18 @@ export class PhraseBook {
     for (const { high, low, role } of marks) this.table.put(high, low, role, until);
   }
 
-  /** Adds every match to `found`, overlapping ones too, and gives the start of the first that more text could change. */
-  search(text: string, from: number, now: number, found: Span[]): number {
+  /** Overlapping matches too. `now` is in seconds. */
+  find(text: string, from: number, now: number): Span[] {
+    const found: Span[] = [];
+    this.#search(text, from, now, found);
+    return found;
+  }
+
+  undecidedFrom(text: string, from: number, now: number): number {
+    return this.#search(text, Math.max(from, text.length - MAX_SPAN - MAX_GAP), now, []);
+  }
+
+  #search(text: string, from: number, now: number, found: Span[]): number {
     let undecided = text.length;
     const first = new Word();
     // Starting a little early shows whether `from` is in the middle of a word.
@@ -77,13 +88,14 @@ export class PhraseBook {
     const { table } = this;
     const fingerprint = this.#fingerprint;
     const { start } = first;
+    const guessing = startsWithCapital(text, start) && start >= (found.at(-1)?.end ?? 0);
     let regroupings = 0;
     fingerprint.restart();
     for (let word = first; word.end - start <= MAX_SPAN; word = this.#word) {
       const { end, sort } = word;
       this.#alphabet.spell(text, word, fingerprint);
       const slot = table.slotOf(fingerprint.high, fingerprint.low);
-      if (table.until(slot, WHOLE) > now || (word === first && this.#isSurname(text, start, now))) {
+      if (table.until(slot, WHOLE) > now || (guessing && this.#isGuess(now))) {
         found.push({ start, end });
       }
       if (end === text.length && sort !== SOLO) return true;
@@ -96,10 +108,12 @@ export class PhraseBook {
     return false;
   }
 
-  #isSurname(text: string, start: number, now: number): boolean {
-    const initial = text.charCodeAt(start);
-    if (initial < 0x80 ? initial < 0x41 || initial > 0x5a : !/\p{Lu}/u.test(text.charAt(start))) return false;
-    const slot = this.table.slotOf(this.#fingerprint.high ^ CAPITALISED, this.#fingerprint.low);
-    return this.table.until(slot, WHOLE) > now;
+  #isGuess(now: number): boolean {
+    return this.table.until(this.table.slotOf(this.#fingerprint.high ^ GUESS, this.#fingerprint.low), WHOLE) > now;
   }
+}
+
+function startsWithCapital(text: string, start: number): boolean {
+  const initial = text.charCodeAt(start);
+  return initial < 0x80 ? initial >= 0x41 && initial <= 0x5a : /\p{Lu}/u.test(text.charAt(start));
 }

@@ -1,11 +1,11 @@
 import type { Detector } from '../detector.js';
-import type { Span } from '../finding.js';
 import { fold } from '../fold.js';
-import { END, ShapeDetector, START } from '../shapes/shape.js';
+import { END, START } from '../shapes/shape.js';
+import { ShapeDetector } from '../shapes/shape-detector.js';
 import { Alphabet } from './alphabet.js';
 import { Fingerprint } from './fingerprint.js';
 import { FOREVER } from './fingerprint-table.js';
-import { MAX_SPAN, marksOf, PhraseBook, wordsOf } from './phrase-book.js';
+import { marksOf, PhraseBook, wordsOf } from './phrase-book.js';
 
 /** `C++` and `#ops` are not `C` and `ops`: a symbol at either end is part of the term. */
 const SYMBOL_AT_EDGE = /^[^\p{L}\p{N}]|[^\p{L}\p{N}\p{M}.]$/u;
@@ -25,12 +25,8 @@ function phraseDetector(terms: readonly string[]): Detector {
   const book = new PhraseBook(alphabet, fingerprint);
   for (const term of terms) book.add(marksOf({ words: wordsOf(term, alphabet) }, alphabet, fingerprint), FOREVER);
   return {
-    find(text, from) {
-      const found: Span[] = [];
-      book.search(text, from, 0, found);
-      return found;
-    },
-    undecidedFrom: (text, from) => book.search(text, Math.max(from, text.length - 2 * MAX_SPAN), 0, []),
+    find: (text, from) => book.find(text, from, 0),
+    undecidedFrom: (text, from) => book.undecidedFrom(text, from, 0),
   };
 }
 
