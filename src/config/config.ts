@@ -39,6 +39,7 @@ export const configSchema = z.strictObject({
   limits: limits.prefault({}).describe('Bounds on what one caller or agent can make the gateway hold.'),
   keepAlive: duration.prefault('15s').describe('A quiet stream gets a comment this often. `0s` turns that off.'),
   taskMemory: duration.prefault('30d').describe('How long the owner of a task or a context is remembered.'),
+  tokenMemory: duration.prefault('24h').describe('How long a token can be restored after it was last handed out.'),
   drain: duration.prefault('25s').describe('How long open calls may take to finish after SIGTERM.'),
   logLevel: z
     .enum(['debug', 'info', 'warn', 'error', 'silent'])

@@ -1,0 +1,69 @@
+// Whether bytes are text is judged by the bytes, since a declared type is only the sender's word. Text is written
+// back in the encoding that it came in; a byte order mark is kept as its first character.
+import { isUtf8 } from 'node:buffer';
+
+export const ENCODINGS = ['utf8', 'utf16le', 'utf16be', 'latin1'] as const;
+export type Encoding = (typeof ENCODINGS)[number];
+
+export interface DecodedText {
+  readonly text: string;
+  readonly encoding: Encoding;
+}
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters that no text file holds
+const BINARY = /[\x00-\x07\x0e-\x19\x1c-\x1f\uffff]/;
+/** Formats that can be all ASCII, and still hide their text in an encoding of their own. */
+const DISGUISED = /^(?:%PDF-|%!PS|\{\\rtf|GIF8[79]a)/;
+const SAMPLE = 4096;
+/** Of the bytes of Western text in Latin-1, at least this share is ASCII. */
+const ASCII_SHARE = 0.7;
+
+/** `known` is the encoding of the file's earlier chunks. Gives `undefined` for what is not text. */
+export function decodeText(bytes: Buffer, known?: Encoding): DecodedText | undefined {
+  const encoding = known === undefined || known === 'utf8' ? guess(bytes, known) : known;
+  if (!encoding || (encoding.startsWith('utf16') && bytes.length % 2 === 1)) return undefined;
+  const text = encoding === 'utf16be' ? Buffer.from(bytes).swap16().toString('utf16le') : bytes.toString(encoding);
+  return BINARY.test(text) || (!known && DISGUISED.test(text)) ? undefined : { text, encoding };
+}
+
+export function encodeText(text: string, encoding: Encoding): Buffer {
+  if (encoding === 'utf16be') return Buffer.from(text, 'utf16le').swap16();
+  // Only a restored value can lie outside Latin-1, and it must not turn into other letters.
+  return Buffer.from(encoding === 'latin1' ? text.replace(/[\u0100-\uffff]/g, '?') : text, encoding);
+}
+
+/** How many bytes at the end of a chunk may be the start of a character that the next chunk finishes. */
+export function unfinishedBytes(bytes: Buffer, known?: Encoding): number {
+  if (known === 'latin1') return 0;
+  if (known ? known !== 'utf8' : wideEncoding(bytes)) return bytes.length % 2;
+  for (let count = 1; count <= 3; count++) {
+    const byte = bytes.at(-count) ?? 0;
+    if (byte < 0x80) return 0;
+    if (byte >= 0xc0) return count < (byte >= 0xf0 ? 4 : byte >= 0xe0 ? 3 : 2) ? count : 0;
+  }
+  return 0;
+}
+
+export function asciiShare(bytes: Buffer): number {
+  const sample = bytes.subarray(0, SAMPLE);
+  return sample.filter((byte) => byte < 0x80).length / sample.length;
+}
+
+function guess(bytes: Buffer, known: Encoding | undefined): Encoding | undefined {
+  const wide = known ? undefined : wideEncoding(bytes);
+  if (wide) return wide;
+  if (isUtf8(bytes)) return 'utf8';
+  return known || asciiShare(bytes) >= ASCII_SHARE ? 'latin1' : undefined;
+}
+
+/** Without a byte order mark, UTF-16 shows in the zero halves of its spaces, digits and Latin letters. */
+function wideEncoding(bytes: Buffer): Encoding | undefined {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf16le';
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf16be';
+  const sample = bytes.subarray(0, SAMPLE);
+  if (!sample.includes(0)) return undefined;
+  const zeros = (parity: number) => sample.filter((byte, at) => byte === 0 && at % 2 === parity).length;
+  const [even, odd] = [zeros(0), zeros(1)];
+  if (Math.max(even, odd) < Math.max(sample.length / 16, Math.min(even, odd) * 8)) return undefined;
+  return odd > even ? 'utf16le' : 'utf16be';
+}

@@ -1,0 +1,48 @@
+// What the directions of one call share: its task and context, the scopes of its tokens, and the outsider's words.
+import { subjectOf } from '../a2a/place.js';
+import type { Payload } from '../a2a/protocol.js';
+import type { Call, Services } from './call.js';
+import type { Detectors } from './detectors.js';
+import { Echoes } from './learn/echoes.js';
+import type { Learned } from './learn/learned.js';
+import { type Names, namesOf } from './names.js';
+import { Scopes } from './tokens/scopes.js';
+
+export class Conversation {
+  readonly services: Services;
+  readonly call: Call;
+  readonly detectors: Detectors;
+  readonly learned: Learned;
+  /** Only where the policy learns, and one party is an outsider. */
+  readonly echoes: Echoes | undefined;
+  names: Names;
+  #scopes: Scopes | undefined;
+
+  constructor(services: Services, call: Call, detectors: Detectors, learned: Learned) {
+    this.services = services;
+    this.call = call;
+    this.detectors = detectors;
+    this.learned = learned;
+    this.names = { taskId: call.taskId, contextId: call.contextId };
+    const hasOutsider = call.caller.side === 'external' || call.callee.side === 'external';
+    if (hasOutsider && detectors.learned.size > 0) this.echoes = new Echoes(services, call, learned.index);
+  }
+
+  get scopes(): Scopes {
+    this.#scopes ??= new Scopes(this.services, this.call, () => this.names);
+    return this.#scopes;
+  }
+
+  /** Whether something of this call is kept under its task or context, even if no rule acts on the next payload. */
+  get remembers(): boolean {
+    return this.echoes !== undefined || this.#scopes?.isUsed === true;
+  }
+
+  /** The first name that is given stays, so a stream cannot wander into another context. */
+  notice(payload: Payload): void {
+    const { taskId, contextId } = this.names;
+    if (taskId && contextId) return;
+    const given = namesOf(subjectOf(payload));
+    this.names = { taskId: taskId ?? given.taskId, contextId: contextId ?? given.contextId };
+  }
+}

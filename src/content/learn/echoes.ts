@@ -1,0 +1,104 @@
+// What an outsider wrote is never learned, nor matched on its way back to it: either would let it choose what we redact,
+// or ask who our patients are. Its words are kept as keyed fingerprints, with the context or task that they came in.
+import type { Place } from '../../a2a/place.js';
+import { isFromUser } from '../../a2a/states.js';
+import type { LearnedIndex } from '../../detect/learned/learned-index.js';
+import { Refusal } from '../../refusal.js';
+import type { Call, Services } from '../call.js';
+import { groupsOf } from '../carriers/groups.js';
+import { passagesOf } from '../carriers/runs.js';
+import { Values } from '../carriers/values.js';
+import type { Draft } from '../draft.js';
+import { type Names, namesOf, ownersOf, storeId } from '../names.js';
+import { Pace, SLICE } from '../pace.js';
+import type { Text } from '../passage.js';
+import { readingsOf } from '../reading/readings.js';
+
+const SPACE = { name: 'outsider-words' };
+const FORMAT = '1';
+/** Words and pairs of words in one call. Forgetting some instead would give padding a way to ask. */
+const MAX_WORDS = 500_000;
+/** So much of one piece is read again with the next, for a word or a pair may span them. */
+const OVERLAP = 80;
+
+export class Echoes {
+  readonly #services: Services;
+  readonly #call: Call;
+  readonly #index: LearnedIndex;
+  readonly #words = new Set<string>();
+  readonly #recalled = new Set<string>();
+  /** This call's own words, in order, and how many of them are stored under each name. */
+  readonly #heard: string[] = [];
+  readonly #saved = new Map<string, number>();
+  #opening: string | undefined;
+  #lastText = '';
+
+  constructor(services: Services, call: Call, index: LearnedIndex) {
+    this.#services = services;
+    this.#call = call;
+    this.#index = index;
+  }
+
+  wrote(value: string): boolean {
+    return this.#index.occursIn(value, this.#words);
+  }
+
+  /** Takes in a payload from the outsider. */
+  async hear(draft: Draft): Promise<void> {
+    const { slots, places } = draft.contents;
+    this.#opening ??= places.find(({ type }) => type === 'message')?.string('messageId');
+    const pace = new Pace();
+    const values = new Values(draft, { admits: () => true });
+    for (const passage of values.of(slots)) await this.#note(passage, pace);
+    for (const group of groupsOf(draft)) {
+      for (const passage of passagesOf(group, undefined, () => {})) {
+        await this.#note(passage, pace);
+        if (this.#lastText !== '') await this.#note({ text: this.#lastText + passage.text.slice(0, OVERLAP) }, pace);
+        this.#lastText = (this.#lastText + passage.text.slice(-OVERLAP)).slice(-OVERLAP);
+      }
+    }
+  }
+
+  /** Until a reply names the context, the words are kept under their message, in case the caller leaves first. */
+  async save(names: Names): Promise<void> {
+    const { store, keyring, config } = this.#services;
+    const [owner = this.#opening && `message ${this.#opening}`] = ownersOf(names);
+    const from = this.#saved.get(owner ?? '') ?? 0;
+    if (!owner || from === this.#heard.length) return;
+    this.#saved.set(owner, this.#heard.length);
+    const key = { space: SPACE, id: storeId(keyring.current, this.#call, owner) };
+    const value = [FORMAT, ...this.#heard.slice(from)].join(' ');
+    await store.commit([{ join: key, member: `${this.#call.id} ${from}`, value, ttl: config.taskMemory }]);
+  }
+
+  /** Fetches what the outsider wrote earlier in this call's context, and in those of the tasks in a payload. */
+  async recall(names: Names, places: readonly Place[]): Promise<void> {
+    const { store, keyring } = this.#services;
+    const tasks = places.filter(({ type }) => type === 'task');
+    const openings = tasks.flatMap((task) => task.children('history').find(isFromUser)?.string('messageId') ?? []);
+    const all = [...[names, ...tasks.map(namesOf)].flatMap(ownersOf), ...openings.map((id) => `message ${id}`)];
+    const owners = [...new Set(all)].filter((owner) => !this.#recalled.has(owner));
+    const ids = owners.flatMap((owner) => keyring.generations.map((one) => storeId(one, this.#call, owner)));
+    for (const records of await Promise.all(ids.map((id) => store.members({ space: SPACE, id })))) {
+      for (const record of records.values()) for (const word of record.split(' ').slice(1)) this.#words.add(word);
+    }
+    for (const owner of owners) this.#recalled.add(owner);
+  }
+
+  async #note(source: Text, pace: Pace): Promise<void> {
+    for (const { text } of readingsOf(source)) {
+      for (let at = 0; at < text.length; at += SLICE / 8) {
+        const slice = text.slice(Math.max(0, at - OVERLAP), at + SLICE / 8);
+        for (const word of this.#index.wordsOf(slice)) {
+          if (!this.#words.has(word)) this.#heard.push(word);
+          this.#words.add(word);
+        }
+        if (this.#heard.length > MAX_WORDS) {
+          const detail = `under \`learn\`, an outsider's call may hold ${MAX_WORDS} different words and pairs of words`;
+          throw new Refusal('TOO_LARGE', 'the content is too varied to be inspected', { detail });
+        }
+        if (pace.due(slice.length * 8)) await pace.rest();
+      }
+    }
+  }
+}

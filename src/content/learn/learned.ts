@@ -1,0 +1,124 @@
+// Learned values, shared through the store as a log of numbered batches of fingerprints. A replica reads the log's head
+// before it scans, and fetches what it has not seen; after a restart that is everything that has not expired.
+import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import { LearnedIndex } from '../../detect/learned/learned-index.js';
+import { Table } from '../../store/table.js';
+import type { Services } from '../call.js';
+import { Pace } from '../pace.js';
+
+const lessonSchema = z.object({ kind: z.string(), entries: z.array(z.string()), expires: z.number() });
+export type Lesson = z.infer<typeof lessonSchema>;
+
+/** The head lives as long as its last batch. A new one starts a new `epoch`, and counts from 1 again. */
+const headSchema = z.object({ epoch: z.string(), last: z.number(), expires: z.number() });
+type Head = z.infer<typeof headSchema>;
+
+const HEAD = 'head';
+/** A replica that is further behind reads the whole log. */
+const MAX_FETCHED = 512;
+const REMEMBERED_ENTRIES = 20_000;
+/** A value that keeps coming is stored with this much to spare, so that it is not written again each time. */
+const SPARE = 0.1;
+
+export class Learned {
+  readonly index: LearnedIndex;
+  readonly #services: Services;
+  readonly #heads: Table<Head>;
+  readonly #batches: Table<Lesson[]>;
+  /** Until when the store is known to hold an entry. */
+  readonly #stored = new LRUCache<string, number>({ max: REMEMBERED_ENTRIES });
+  #seen: Pick<Head, 'epoch' | 'last'> = { epoch: '', last: 0 };
+  #reading: Promise<unknown> = Promise.resolve();
+  #writing: Promise<unknown> = Promise.resolve();
+  #next: { lessons: Lesson[]; written: Promise<void> } | undefined;
+
+  constructor(services: Services) {
+    const { store, keyring, clock, config } = services;
+    this.#services = services;
+    this.index = new LearnedIndex({ keyring, clock, maxValues: config.learning.maxValues });
+    this.#heads = new Table(store, { name: 'learned-head' }, headSchema);
+    this.#batches = new Table(store, { name: 'learned' }, z.array(lessonSchema));
+  }
+
+  async catchUp(): Promise<void> {
+    const head = await this.#heads.get(HEAD);
+    if (!head || !this.#isBehind(head)) return;
+    const read = this.#reading.then(() => this.#readUpTo(head));
+    this.#reading = read.catch(() => {});
+    await read;
+  }
+
+  /** Resolves once every replica would find these values. Refuses if there is no room for them. */
+  async learn(kind: string, entries: readonly string[], ttl: number): Promise<void> {
+    const needed = this.#services.clock() + ttl;
+    const keyOf = (entry: string) => `${kind} ${entry}`;
+    const due = entries.filter((entry) => (this.#stored.get(keyOf(entry)) ?? 0) < needed);
+    const lessons = [
+      { kind, entries: due.filter((entry) => !this.#stored.has(keyOf(entry))), expires: needed },
+      {
+        kind,
+        entries: due.filter((entry) => this.#stored.has(keyOf(entry))),
+        expires: needed + Math.floor(ttl * SPARE),
+      },
+    ].filter((lesson) => lesson.entries.length > 0);
+    if (lessons.length === 0) return;
+    for (const lesson of lessons) this.index.add(kind, lesson.entries, lesson.expires);
+    await this.#append(lessons);
+    for (const lesson of lessons) for (const entry of lesson.entries) this.#stored.set(keyOf(entry), lesson.expires);
+  }
+
+  #isBehind({ epoch, last }: Head): boolean {
+    return epoch !== this.#seen.epoch || last > this.#seen.last;
+  }
+
+  async #readUpTo(head: Head): Promise<void> {
+    if (!this.#isBehind(head)) return;
+    const pace = new Pace();
+    for await (const lessons of this.#batchesUpTo(head)) {
+      for (const { kind, entries, expires } of lessons) {
+        this.index.add(kind, entries, expires);
+        if (pace.due(entries.length * 512)) await pace.rest();
+      }
+    }
+    this.#seen = head;
+  }
+
+  async *#batchesUpTo({ epoch, last }: Head): AsyncIterable<Lesson[]> {
+    const from = epoch === this.#seen.epoch ? this.#seen.last : 0;
+    if (last - from > MAX_FETCHED) {
+      for await (const [, lessons] of this.#batches.scan(epoch)) yield lessons;
+      return;
+    }
+    const ids = Array.from({ length: last - from }, (_, index) => `${epoch} ${from + index + 1}`);
+    for (const lessons of await Promise.all(ids.map((id) => this.#batches.get(id)))) yield lessons ?? [];
+  }
+
+  /** What is learned while one batch is being written goes into the next together. */
+  #append(lessons: readonly Lesson[]): Promise<void> {
+    if (!this.#next) {
+      const batch: Lesson[] = [];
+      const written = this.#writing.then(() => {
+        this.#next = undefined;
+        return this.#write(batch);
+      });
+      this.#writing = written.catch(() => {});
+      this.#next = { lessons: batch, written };
+    }
+    this.#next.lessons.push(...lessons);
+    return this.#next.written;
+  }
+
+  async #write(lessons: Lesson[]): Promise<void> {
+    const now = this.#services.clock();
+    const expires = lessons.reduce((latest, lesson) => Math.max(latest, lesson.expires), now + 1);
+    const written = await this.#heads.update(HEAD, (head = { epoch: randomUUID(), last: 0, expires }) => {
+      const value = { epoch: head.epoch, last: head.last + 1, expires: Math.max(head.expires, expires) };
+      const batch = this.#batches.put(`${value.epoch} ${value.last}`, lessons, expires - now);
+      return { value, ttl: value.expires - now, also: [batch] };
+    });
+    const seen = this.#seen;
+    if (written?.last === (written?.epoch === seen.epoch ? seen.last : 0) + 1) this.#seen = written;
+  }
+}

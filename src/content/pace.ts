@@ -1,0 +1,22 @@
+// One large message must not stall the other calls, so long work gives way to the event loop now and then.
+import { setImmediate } from 'node:timers/promises';
+
+/** About a few milliseconds of scanning, in characters. */
+export const SLICE = 256 * 1024;
+/** What it costs to take up a text at all, in characters. */
+const OVERHEAD = 128;
+
+export class Pace {
+  #spent = 0;
+
+  /** Counts work, and says whether a slice is full. Kept apart from `rest` so that short work awaits nothing. */
+  due(characters: number): boolean {
+    this.#spent += characters + OVERHEAD;
+    return this.#spent >= SLICE;
+  }
+
+  rest(): Promise<void> {
+    this.#spent = 0;
+    return setImmediate();
+  }
+}

@@ -1,0 +1,56 @@
+// Follows JSON through text that may be prose, or unfinished. It looks only backwards, so it tells the same of a
+// stream however that is cut.
+import { z } from 'zod';
+
+export const nestingSchema = z.object({
+  depth: z.number(),
+  /** `bracket` may still turn out to be prose, as in `[INFO]`. */
+  in: z.enum(['prose', 'bracket', 'structure', 'string', 'escape']),
+});
+export type Nesting = z.infer<typeof nestingSchema>;
+
+const BETWEEN_STRINGS = /[\s\d,:.+\-Eaeflnrstu]/;
+
+export class JsonTracker {
+  readonly #text: string;
+  #at = 0;
+  #depth: number;
+  #in: Nesting['in'];
+
+  constructor(text: string, start: Nesting = { depth: 0, in: 'prose' }) {
+    this.#text = text;
+    this.#depth = start.depth;
+    this.#in = start.in;
+  }
+
+  /** The state before the character at `offset`. Offsets must not go back. */
+  at(offset: number): Nesting {
+    const from = this.#at;
+    const text = this.#text.slice(from, offset);
+    const notable = { prose: /[[{]/g, string: /["\\\n]/g };
+    for (let at = 0; at < text.length; at++) {
+      if (this.#in === 'prose' || this.#in === 'string') {
+        const pattern = notable[this.#in];
+        pattern.lastIndex = at;
+        if (!pattern.test(text)) break;
+        at = pattern.lastIndex - 1;
+      }
+      this.#in = this.#after(text.charAt(at));
+      if (this.#in === 'prose') this.#depth = 0;
+    }
+    this.#at = Math.max(from, offset);
+    return { depth: this.#depth, in: this.#in };
+  }
+
+  #after(character: string): Nesting['in'] {
+    if (this.#in === 'escape') return 'string';
+    if (this.#in === 'string') return character === '"' ? 'structure' : character === '\\' ? 'escape' : 'prose';
+    if (character === '"') return 'string';
+    if (character === '{' || character === '[') {
+      this.#depth++;
+      return this.#in === 'prose' ? 'bracket' : this.#in;
+    }
+    if (character === '}' || character === ']') return --this.#depth > 0 ? this.#in : 'prose';
+    return BETWEEN_STRINGS.test(character) ? this.#in : 'prose';
+  }
+}

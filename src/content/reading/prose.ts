@@ -1,0 +1,49 @@
+// The ways in which free text may be understood. A value is found if any of them shows it.
+import type { Edit, Text } from '../passage.js';
+import { backslashEscapes, percentEscapes } from './escapes.js';
+import { JsonTracker, type Nesting } from './nesting.js';
+import { asItIs, asJsonString, asJsonValue, type Decoded, decode, type Reading } from './reading.js';
+
+export interface ProseReading extends Reading, Decoded {
+  /** It takes each piece for a line of its own. */
+  readonly apart: boolean;
+}
+
+/** First as it is written, then percent-decoded, then piece by piece; the later ones only where they differ. */
+export function proseReadings({ text, field, seams = [] }: Text, nesting?: Nesting): ProseReading[] {
+  const read = (escapes: readonly Edit[], apart = false): ProseReading => {
+    const decoded = decode(text, escapes);
+    let tracker: JsonTracker | undefined;
+    const locate: Reading['locate'] = (span) => {
+      const [start, end] = [decoded.source(span.start), decoded.source(span.end)];
+      tracker ??= new JsonTracker(text, nesting);
+      return [{ start, end, write: writerFor(tracker.at(start), text.slice(start, end)) }];
+    };
+    return { text: decoded.text, source: decoded.source, offsetOf: decoded.offsetOf, field, apart, locate };
+  };
+  const quotes = new JsonTracker(text, nesting);
+  const backslashes = backslashEscapes(text, (offset) => quotes.at(offset).in === 'string');
+  const percents = percentEscapes(text);
+  const readings = [read(backslashes)];
+  if (percents.length > 0) readings.push(read(together(backslashes, percents)));
+  if (seams.length > 0) {
+    const breaks = seams.map((seam) => ({ start: seam, end: seam, text: '\n' }));
+    readings.push(read(together(backslashes, percents, breaks), true));
+  }
+  return readings;
+}
+
+function together(...lists: (readonly Edit[])[]): Edit[] {
+  let reached = 0;
+  const inOrder = lists.flat().sort((a, b) => a.start - b.start || a.end - b.end);
+  return inOrder.filter(({ start, end }) => {
+    if (start < reached) return false;
+    reached = end;
+    return true;
+  });
+}
+
+function writerFor(nesting: Nesting, replaced: string): (text: string) => string {
+  if (nesting.in === 'string') return asJsonString;
+  return nesting.in === 'structure' && /^\d+$/.test(replaced) ? asJsonValue : asItIs;
+}

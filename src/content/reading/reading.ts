@@ -1,0 +1,78 @@
+// A reading is a text as its recipient will understand it, with the way back to the characters that were sent.
+import type { Span } from '../../detect/finding.js';
+import { applyEdits, type Edit } from '../passage.js';
+
+/** Characters as they were sent. */
+export interface Stretch extends Span {
+  /** How other text must be written in their place, so that the JSON, CSV or URL around them stays valid. */
+  write(text: string): string;
+}
+
+export interface Reading {
+  readonly text: string;
+  readonly field?: string;
+  /** Ask in the order of the text. */
+  locate(span: Span): Stretch[];
+}
+
+export interface Decoded {
+  readonly text: string;
+  /** The offset in the source that an offset in `text` came from. */
+  source(offset: number): number;
+  /** The other way round. Inside an escape, it gives the start of its meaning. */
+  offsetOf(source: number): number;
+}
+
+export const asItIs = (text: string): string => text;
+
+export const asJsonString = (text: string): string => JSON.stringify(text).slice(1, -1);
+
+/** What stands where a JSON number stood. */
+export const asJsonValue = (text: string): string => (text === '' ? 'null' : JSON.stringify(text));
+
+/** Each edit replaces one escape by what it means. */
+export function decode(source: string, escapes: readonly Edit[]): Decoded {
+  if (escapes.length === 0) return { text: source, source: (offset) => offset, offsetOf: (offset) => offset };
+  let shift = 0;
+  const ends = escapes.map(({ start, end, text }) => {
+    shift += end - start - text.length;
+    return end - shift;
+  });
+  return {
+    text: applyEdits(source, escapes),
+    source(offset) {
+      const last = countUpTo(ends, offset) - 1;
+      return offset + (escapes[last]?.end ?? 0) - (ends[last] ?? 0);
+    },
+    offsetOf(offset) {
+      const last = escapes.findLastIndex(({ end }) => end <= offset);
+      const outside = Math.min(offset, escapes[last + 1]?.start ?? offset);
+      return outside - (escapes[last]?.end ?? 0) + (ends[last] ?? 0);
+    },
+  };
+}
+
+/** How many of these ascending numbers are at most `limit`. */
+export function countUpTo(ascending: readonly number[], limit: number): number {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((ascending[middle] ?? 0) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** A reading of a string or cell, made into one of the document that holds it at `offset`. */
+export function within(inner: Reading, decoded: Decoded, offset: number, write: Stretch['write']): Reading {
+  return {
+    text: inner.text,
+    field: inner.field,
+    locate: (span) =>
+      inner.locate(span).map((stretch) => ({
+        start: offset + decoded.source(stretch.start),
+        end: offset + decoded.source(stretch.end),
+        write: (text) => write(stretch.write(text)),
+      })),
+  };
+}

@@ -1,0 +1,100 @@
+// Decides how much of a stream's text may leave: what every reading of it has finished with. The rest is a tail that
+// could still become a match, and is read again with the next chunk.
+import type { Finding } from '../../detect/finding.js';
+import { Refusal } from '../../refusal.js';
+import type { Memo } from '../editor.js';
+import { SLICE } from '../pace.js';
+import type { Text } from '../passage.js';
+import { csvReadings, headerOf } from '../reading/csv.js';
+import { beforeUnfinishedEscape } from '../reading/escapes.js';
+import { JsonTracker } from '../reading/nesting.js';
+import { type ProseReading, proseReadings } from '../reading/prose.js';
+import { readerAt } from '../reading/readings.js';
+import { type Finder, type Hit, hitsOf, inOrder } from './finder.js';
+
+const LONGEST_TAIL = 128 * 1024;
+const SHORT_TAIL = 256;
+/** How often the readings may push each other's cut back before nothing is let go this time. */
+const ROUNDS = 8;
+
+export interface Judged {
+  readonly cut: number;
+  readonly hits: Hit[];
+  readonly memo: Memo;
+}
+
+/** What one reading has finished with. */
+interface Verdict {
+  readonly reading: ProseReading;
+  readonly released: string;
+  readonly findings: readonly Finding[];
+  readonly cut: number;
+  readonly before: string;
+}
+
+export async function settle(finder: Finder, source: Text, start: Memo | undefined, final: boolean): Promise<Judged> {
+  const { text, seams = [] } = source;
+  let memo = start ?? { before: '' };
+  if (!final && text.length < (memo.due ?? 0)) return { cut: 0, hits: [], memo };
+  const hits: Hit[] = [];
+  for (let at = 0; ; await finder.pace.rest()) {
+    const end = Math.min(at + SLICE, text.length);
+    const inSlice = seams.filter((seam) => seam >= at && seam <= end).map((seam) => seam - at);
+    const slice = { text: text.slice(at, end), form: source.form, seams: inSlice };
+    const judged = await settleSlice(finder, slice, memo, final && end === text.length);
+    for (const hit of judged.hits) hits.push({ ...hit, start: hit.start + at, end: hit.end + at });
+    at += judged.cut;
+    const tail = end - at;
+    if (tail > LONGEST_TAIL) {
+      const detail = `more than ${LONGEST_TAIL} characters could still become one match`;
+      throw new Refusal('TOO_LARGE', 'the stream cannot be inspected', { detail });
+    }
+    memo = { ...judged.memo, due: tail > SHORT_TAIL ? Math.ceil(tail * 1.125) : undefined };
+    if (end === text.length) return { cut: at, hits, memo };
+  }
+}
+
+async function settleSlice(finder: Finder, source: Text, memo: Memo, final: boolean): Promise<Judged> {
+  const { text } = source;
+  const isTable = source.form === 'csv' || memo.header !== undefined;
+  const verdicts = agree(finder, source, memo, final, isTable);
+  const cut = verdicts[0]?.cut ?? 0;
+  if (cut === 0) return { cut, hits: [], memo };
+
+  const { scanner } = finder;
+  const remote = scanner.remote ? await scanner.scanRemote(verdicts.map(({ released }) => released)) : [];
+  let hits = verdicts.flatMap(({ reading, findings }, index) => hitsOf(reading, inOrder(findings, remote[index])));
+  const header = isTable ? (memo.header ?? headerOf(text)) : undefined;
+  if (isTable) {
+    const rows = { text: text.slice(0, cut) };
+    const inCells = await finder.find([rows], () => csvReadings(rows.text, readerAt(1), header));
+    hits = hits.concat(inCells.get(rows) ?? []);
+  }
+  const before = verdicts.findLast(({ reading }) => !reading.apart)?.before ?? '';
+  return { cut, hits, memo: { before, header, nesting: new JsonTracker(text, memo.nesting).at(cut) } };
+}
+
+/** The verdicts of all readings on one and the same cut, or none. A table is cut between rows. */
+function agree(finder: Finder, { text, seams }: Text, memo: Memo, final: boolean, isTable: boolean): Verdict[] {
+  const judge = (reading: ProseReading, length: number): Verdict => {
+    const stream = finder.scanner.stream({ before: memo.before, held: reading.text.slice(0, length) }, finder);
+    const { text: released, findings } = final ? stream.end() : stream.push('');
+    return { reading, released, findings, cut: reading.source(released.length), before: stream.state.before };
+  };
+  const whole = final ? text : text.slice(0, beforeUnfinishedEscape(text));
+  const readings = proseReadings({ text: whole, seams: seams?.filter((seam) => seam <= whole.length) }, memo.nesting);
+  let verdicts = readings.map((reading) => judge(reading, reading.text.length));
+  for (let round = 0; round < ROUNDS; round++) {
+    const least = Math.min(...verdicts.map(({ cut }) => cut));
+    const cut = isTable && !final ? rowStart(text, least) : least;
+    if (verdicts.every((verdict) => verdict.cut === cut)) return verdicts;
+    verdicts = verdicts.map((one) => (one.cut === cut ? one : judge(one.reading, one.reading.offsetOf(cut))));
+  }
+  return [];
+}
+
+/** A row that is too long to hold is cut like prose. */
+function rowStart(text: string, offset: number): number {
+  const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
+  return offset - start > LONGEST_TAIL / 2 ? offset : start;
+}

@@ -1,0 +1,69 @@
+// What is written in place of a value, for each `with`. Every treatment is counted, and `block` refuses.
+import { type Json, stringifyJson } from '../../a2a/json.js';
+import type { Place } from '../../a2a/place.js';
+import type { Keyring } from '../../keys/keyring.js';
+import type { Party } from '../../party.js';
+import type { Redaction } from '../../policy/decision.js';
+import { Refusal } from '../../refusal.js';
+import type { Tally } from '../tally.js';
+import type { Tokens } from '../tokens/tokens.js';
+
+/** The kind of whatever a `path` rule matched. */
+export const BY_PATH = 'path';
+const HASH_BYTES = 10;
+
+export interface Found {
+  readonly kind: string;
+  readonly value: Json;
+  readonly path: string;
+  readonly place?: Place;
+}
+
+export interface Treatments {
+  /** The text that stands in for the value. */
+  treat(redaction: Redaction, found: Found): Promise<string>;
+  /** For what has no stand-in. */
+  record(action: Redaction['with'], kind: string, path: string, rule: string): void;
+}
+
+export function enforcing(tally: Tally, to: Party, keyring: Keyring, tokens: Tokens): Treatments {
+  const record: Treatments['record'] = (action, kind, path, rule) => {
+    if (action === 'block') throw blocked(kind, path, rule);
+    tally.add(action, kind, path, rule);
+  };
+  return {
+    record,
+    async treat(redaction, { kind, value, path, place }) {
+      record(redaction.with, kind, path, redaction.rule);
+      const label = labelOf(kind);
+      if (redaction.with === 'token') return tokens.mint(label, value, redaction.restore, place);
+      if (redaction.with !== 'hash') return redaction.with === 'mask' ? `[${label}]` : '';
+      const text = typeof value === 'string' ? value : stringifyJson(value);
+      const digest = keyring.current.digest('value hash', JSON.stringify([to.name, text]));
+      return `[${label}:${digest.toString('hex', 0, HASH_BYTES)}]`;
+    },
+  };
+}
+
+/** For rules in report mode, which work on a copy: nothing is refused, and nothing is stored. */
+export function reporting(tally: Tally): Treatments {
+  return {
+    record: (action, kind, path, rule) => tally.add(action, kind, path, rule),
+    async treat(redaction, { kind, path }) {
+      tally.add(redaction.with, kind, path, redaction.rule);
+      return `[${labelOf(kind)}]`;
+    },
+  };
+}
+
+function labelOf(kind: string): string {
+  return kind === BY_PATH ? 'REDACTED' : kind.toUpperCase().replace(/[^A-Z\d]/g, '_');
+}
+
+function blocked(kind: string, path: string, rule: string): Refusal {
+  const what = kind === BY_PATH ? 'a value' : kind === 'opaque' ? 'a file that cannot be read' : kind;
+  return new Refusal('CONTENT_BLOCKED', 'the content may not go to its recipient', {
+    detail: `${what} at ${path}`,
+    rules: [rule],
+  });
+}

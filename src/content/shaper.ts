@@ -1,0 +1,38 @@
+// Carries out flow decisions. The gateway, `test`, `explain` and the console all come in here.
+import type { Policy } from '../policy/policy.js';
+import type { Call, Services } from './call.js';
+import { Conversation } from './conversation.js';
+import { Detectors } from './detectors.js';
+import { Flow } from './flow.js';
+import { Learned } from './learn/learned.js';
+
+/** The directions of one call. */
+export interface Flows {
+  readonly request: Flow;
+  readonly reply: Flow;
+  /** From the callee to one of the caller's webhooks. */
+  push(webhook: string): Flow;
+}
+
+export interface Shaper {
+  open(call: Call): Flows;
+}
+
+/** One for each process: it holds the learned values. */
+export function createShaper(services: Services): Shaper {
+  const learned = new Learned(services);
+  const compiled = new WeakMap<Policy, Detectors>();
+  return {
+    open(call) {
+      const { policy, caller, callee } = call;
+      const detectors = compiled.get(policy) ?? new Detectors(policy, learned.index);
+      compiled.set(policy, detectors);
+      const conversation = new Conversation(services, call, detectors, learned);
+      return {
+        request: new Flow(conversation, caller, callee, 'once'),
+        reply: new Flow(conversation, callee, caller, call.streams ? 'stream' : 'once'),
+        push: (webhook) => new Flow(conversation, callee, caller, { webhook }),
+      };
+    },
+  };
+}

@@ -1,0 +1,92 @@
+// `restore`: puts a value back where its recipient returns its token, but never inside a URL.
+import { type Json, stringifyJson } from '../../a2a/json.js';
+import type { Editor, Memo, Settled } from '../editor.js';
+import type { Edit, Passage, Site, Text } from '../passage.js';
+import { csvReadings } from '../reading/csv.js';
+import { isJson, jsonReadings } from '../reading/json.js';
+import { JsonTracker } from '../reading/nesting.js';
+import { proseReadings } from '../reading/prose.js';
+import type { Reading } from '../reading/reading.js';
+import type { Tally } from '../tally.js';
+import { LinkContext } from './links.js';
+import { TOKEN, type Tokens, UNFINISHED_TOKEN } from './tokens.js';
+
+/** So much of the word behind a token is looked at. A token in a longer word stays a token. */
+const BEHIND = 256;
+/** Tokens that are looked up for one payload. A sender could make up any number. */
+const MAX_LOOKUPS = 50_000;
+
+/** Only as it is written: whatever is percent-encoded is on its way into a URL. */
+const asWritten = (text: string): Reading[] => proseReadings({ text }).slice(0, 1);
+
+export class Restorer implements Editor {
+  readonly #tokens: Tokens;
+  readonly #tally: Tally;
+  #lookups = 0;
+
+  constructor(tokens: Tokens, tally: Tally) {
+    this.#tokens = tokens;
+    this.#tally = tally;
+  }
+
+  async edit(passages: readonly Passage[]): Promise<void> {
+    const holding = passages.filter(({ text, form }) => form !== 'url' && text.search(TOKEN) >= 0);
+    await Promise.all(
+      holding.map(async (passage) => {
+        const edits = await Promise.all(Array.from(readingsOf(passage), (one) => this.#restore(one, passage)));
+        if (edits.some(({ length }) => length > 0)) passage.apply(edits.flat());
+      }),
+    );
+  }
+
+  async settle(source: Text & Site, memo: Memo | undefined, final: boolean): Promise<Settled> {
+    const cut = final ? source.text.length : decidedLength(source.text);
+    const text = source.text.slice(0, cut);
+    const links = new LinkContext(memo?.before);
+    const [reading] = proseReadings({ text }, memo?.nesting);
+    const edits = reading ? await this.#restore(reading, source, links) : [];
+    return { cut, edits, memo: { before: links.before, nesting: new JsonTracker(text, memo?.nesting).at(cut) } };
+  }
+
+  admits(): boolean {
+    return true;
+  }
+
+  async #restore(reading: Reading, site: Site, links = new LinkContext()): Promise<Edit[]> {
+    const { text } = reading;
+    const edits: Promise<Edit[]>[] = [];
+    let at = 0;
+    for (const { 0: token, 1: label = '', 2: id = '', index: start } of text.matchAll(TOKEN)) {
+      const end = start + token.length;
+      const behind = /^\S*/.exec(text.slice(end, end + BEHIND))?.[0] ?? '';
+      links.read(text.slice(at, start));
+      at = start;
+      if (behind.length === BEHIND || links.covers(behind) || this.#lookups++ >= MAX_LOOKUPS) continue;
+      const stretches = reading.locate({ start, end });
+      const editsFor = (value: Json | undefined): Edit[] => {
+        if (value === undefined) return [];
+        this.#tally.add('restore', label.toLowerCase().replaceAll('_', '-'), site.path(start), undefined);
+        const plain = typeof value === 'string' ? value : stringifyJson(value);
+        return stretches.map((stretch) => ({ ...stretch, text: stretch.write(plain), value }));
+      };
+      edits.push(this.#tokens.redeem(token, id, site.place).then(editsFor));
+    }
+    links.read(text.slice(at));
+    return (await Promise.all(edits)).flat();
+  }
+}
+
+function readingsOf({ text, form }: Text): Iterable<Reading> {
+  if (form === 'csv') return csvReadings(text, asWritten);
+  return isJson(text) ? jsonReadings(text, undefined, asWritten) : asWritten(text);
+}
+
+/** Holds back the start of a token, and a token until its word ends, since that may yet turn out to be a link. */
+function decidedLength(text: string): number {
+  const from = Math.max(0, text.length - 2 * BEHIND);
+  const end = text.slice(from);
+  const word = /\S*$/.exec(end)?.index ?? 0;
+  const tokens = [...end.matchAll(TOKEN)];
+  const open = tokens.find(({ 0: token, index }) => index >= word && end.length - index - token.length < BEHIND);
+  return from + (open?.index ?? UNFINISHED_TOKEN.exec(end)?.index ?? end.length);
+}

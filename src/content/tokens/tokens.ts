@@ -1,0 +1,77 @@
+// The tokens of one direction of a call. A value is kept sealed for its owner and that one recipient, and expires.
+// Nothing is kept where either is `anonymous`, which is everyone.
+import { isObject, type Json, parseJson, stringifyJson } from '../../a2a/json.js';
+import type { Place } from '../../a2a/place.js';
+import { ANONYMOUS, type Party } from '../../party.js';
+import type { Key, Write } from '../../store/store.js';
+import type { Services } from '../call.js';
+import type { Scopes } from './scopes.js';
+
+const VAULT = { name: 'token-vault' };
+const PURPOSE = 'token vault';
+const FORMAT = 1;
+/** No digits and no vowels, so that no detector takes a token for a number or a word. 14 of them are 60 bits. */
+const LETTERS = 'bcdfghjklmnpqrstvwxz';
+const LENGTH = 14;
+const WRITES_PER_COMMIT = 1000;
+
+export const TOKEN = new RegExp(`\\[([A-Z\\d_]{1,100})_([${LETTERS}]{${LENGTH}})\\]`, 'g');
+export const UNFINISHED_TOKEN = new RegExp(`\\[[A-Z\\d_]{0,101}[${LETTERS}]{0,${LENGTH}}$`);
+
+export class Tokens {
+  readonly #services: Services;
+  readonly #scopes: Scopes;
+  readonly #from: Party;
+  readonly #to: Party;
+  readonly #unsaved = new Map<string, Write>();
+
+  constructor(services: Services, scopes: Scopes, from: Party, to: Party) {
+    this.#services = services;
+    this.#scopes = scopes;
+    this.#from = from;
+    this.#to = to;
+  }
+
+  get canRestore(): boolean {
+    return this.#from.name !== ANONYMOUS && this.#to.name !== ANONYMOUS;
+  }
+
+  async mint(label: string, value: Json, restore: boolean, place: Place | undefined): Promise<string> {
+    const { keyring, config } = this.#services;
+    const scope = await this.#scopes.use(place);
+    const digest = keyring.current.digest(
+      'token',
+      stringifyJson([this.#from.name, this.#to.name, scope, label, value]),
+    );
+    const id = Array.from(digest.subarray(0, LENGTH), (byte) => LETTERS[byte % LETTERS.length]).join('');
+    const token = `[${label}_${id}]`;
+    if (restore && this.canRestore && !this.#unsaved.has(id)) {
+      const record = stringifyJson({ v: FORMAT, scope, value });
+      const sealed = keyring.seal(PURPOSE, record, binding(this.#from, this.#to, token));
+      this.#unsaved.set(id, { put: keyOf(id), value: sealed, ttl: config.tokenMemory });
+    }
+    return token;
+  }
+
+  /** A token must be in the store before it leaves, for it may come back to another replica. */
+  async save(): Promise<void> {
+    const writes = [...this.#unsaved.values(), ...this.#scopes.takeLinks()];
+    this.#unsaved.clear();
+    while (writes.length > 0) await this.#services.store.commit(writes.splice(0, WRITES_PER_COMMIT));
+  }
+
+  /** The value of a token that the sender of this flow was given by its recipient, in a scope of this call. */
+  async redeem(token: string, id: string, place: Place | undefined): Promise<Json | undefined> {
+    const { store, keyring } = this.#services;
+    const [entry, scopes] = await Promise.all([store.get(keyOf(id)), this.#scopes.at(place)]);
+    const opened = entry && keyring.open(PURPOSE, entry.value, binding(this.#to, this.#from, token));
+    const record = opened && parseJson(opened.toString(), Number.POSITIVE_INFINITY);
+    return isObject(record) && record.v === FORMAT && scopes.includes(String(record.scope)) ? record.value : undefined;
+  }
+}
+
+const keyOf = (id: string): Key => ({ space: VAULT, id });
+
+function binding(owner: Party, recipient: Party, token: string): string {
+  return JSON.stringify([owner.name, recipient.name, token]);
+}
