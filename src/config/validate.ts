@@ -1,5 +1,5 @@
 // Checks a YAML document against its schema and turns every complaint into a diagnostic.
-// A scalar is read as the type that its key takes: `"8"` as a number, `007` as text, `yes` as true.
+// A scalar is read as the type that its key takes: `"8"` as a number, `007` as text, `yes` as true, `Deny` as `deny`.
 import { z } from 'zod';
 import { type Diagnostic, errorAt, suggest } from './diagnostic.js';
 import type { Focus, KeyPath, YamlDocument } from './yaml-file.js';
@@ -76,9 +76,17 @@ function retype(issue: Issue, input: unknown, document: YamlDocument): boolean {
   const at = holder(input, issue.path);
   if (!at || typeof issue.input === 'object') return false;
   const text = typeof issue.input === 'string' ? issue.input.trim() : document.spelling(issue.path);
-  const expected = issue.code === 'invalid_value' ? typeof issue.values[0] : 'expected' in issue && issue.expected;
-  const value = text === undefined ? undefined : readAs(expected, text);
-  return value !== undefined && typeof value !== typeof issue.input && Reflect.set(at.parent, at.key, value);
+  const value = text === undefined ? undefined : readFor(issue, text);
+  return value !== undefined && value !== issue.input && Reflect.set(at.parent, at.key, value);
+}
+
+function readFor(issue: Issue, text: string): unknown {
+  if (issue.code === 'invalid_type') return readAs(issue.expected, text);
+  if (issue.code !== 'invalid_value') return undefined;
+  return issue.values.find(
+    (choice) =>
+      readAs(typeof choice, text.toLowerCase()) === (typeof choice === 'string' ? choice.toLowerCase() : choice),
+  );
 }
 
 function readAs(type: unknown, text: string): unknown {

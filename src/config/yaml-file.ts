@@ -45,7 +45,12 @@ export function readYamlFile(file: string, secretKeys?: RegExp): YamlFile {
     const unreadable = errorAt(wholeFile(file), `cannot read this file: ${whyUnreadable(error)}`);
     return { text: '', documents: [], diagnostics: [unreadable] };
   }
-  return parseYaml(file, text, secretKeys);
+  return parseYaml(file, withPlainSpaces(text), secretKeys);
+}
+
+/** Text pasted from a web page has no-break spaces, which look like indentation and are not. */
+function withPlainSpaces(text: string): string {
+  return text.replace(/^[ \u00a0-]*(?:[\w-]+[ \u00a0]*:[ \u00a0]*)?/gm, (start) => start.replaceAll('\u00a0', ' '));
 }
 
 export function parseYaml(file: string, text: string, secretKeys?: RegExp): YamlFile {
@@ -88,6 +93,7 @@ function describeSyntax({ code, message }: YAMLError): string {
 
 function syntaxFix({ code }: YAMLError, line: string): string | undefined {
   if (code === 'TAB_AS_INDENT') return 'indent with spaces';
+  if (line.startsWith('```')) return 'remove the Markdown fence';
   if (code === 'BAD_DQ_ESCAPE') return 'a backslash stays as it is between single quotes';
   if (/(?<!["'])\$\{/.test(line)) return 'put `${...}` in quotes';
   if (/\$\S*\[/.test(line)) return 'put a JSONPath with brackets in quotes';

@@ -2,7 +2,15 @@
 import { createHash } from 'node:crypto';
 import { relative } from 'node:path';
 import type { Config } from '../config/config.js';
-import { type Diagnostic, errorAt, hasErrors, InvalidFiles, suggest } from '../config/diagnostic.js';
+import {
+  type Diagnostic,
+  errorAt,
+  hasErrors,
+  InvalidFiles,
+  suggest,
+  warningAt,
+  wholeFile,
+} from '../config/diagnostic.js';
 import { isMapping, validate } from '../config/validate.js';
 import { type KeyPath, readYamlFile, type YamlDocument, type YamlFile } from '../config/yaml-file.js';
 import { BUILT_IN_NAMES } from '../detect/kinds.js';
@@ -48,12 +56,25 @@ export function readPolicy(folder: string, config?: Config, names: Vocabulary = 
   const { parts, diagnostics: invalid } = validateAll([...sources.values()], vocabulary);
   const { schemas, diagnostics: badSchemas } = compileSchemas(schemaSources);
   const expectations = config ? unknownExpectations(config, vocabulary) : [];
-  const diagnostics = [...unreadable, ...invalid, ...clashes(documents), ...badSchemas, ...expectations];
+  const diagnostics = [
+    ...unreadable,
+    ...invalid,
+    ...clashes(documents),
+    ...badSchemas,
+    ...expectations,
+    ...blanks(sources),
+  ];
   const files = [...new Set([folder, ...listing.folders, ...listing.policies, ...listing.schemas])];
   if (hasErrors(diagnostics)) return { files, diagnostics };
 
   const revision = revisionOf(folder, [...sources, ...schemaSources]);
   return { policy: { ...assemble(parts), revision, files, schemas }, files, diagnostics };
+}
+
+/** What a failed copy leaves behind. */
+function blanks(sources: ReadonlyMap<string, YamlFile>): Diagnostic[] {
+  const empty = [...sources].filter(([, { text, diagnostics }]) => text.trim() === '' && diagnostics.length === 0);
+  return empty.map(([file]) => warningAt(wholeFile(file), 'this file is empty', 'restore its rules, or remove it'));
 }
 
 function namesInPolicy(documents: readonly YamlDocument[]): Vocabulary {

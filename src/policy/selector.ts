@@ -43,11 +43,11 @@ export function selectorSchema(vocabulary: Vocabulary): z.ZodType<Selector> {
     });
   const selector: z.ZodType<Selector> = z
     .union([tier, z.array(tier).min(1), z.literal('any'), fields])
+    .meta({ title: 'selector' })
     .transform((given): Selector => {
       if (given === 'any') return {};
       return typeof given === 'string' || Array.isArray(given) ? { tier: [given].flat() } : given;
-    })
-    .meta({ title: 'selector' });
+    });
   return selector;
 }
 
