@@ -1,13 +1,12 @@
 // A roster in memory. Only `roll` looks at every member.
 import type { Clock } from '../clock.js';
-import type { Draw, Drawn, Seat } from './store.js';
+import { RosterIndex, type Seated } from './roster-index.js';
+import type { Draw, Seat } from './store.js';
 
-interface Member {
+interface Member extends Seated {
   readonly id: string;
-  readonly seat: Seat;
   readonly ttl: number;
   readonly expires: number;
-  draws: number;
 }
 
 export class Roster {
@@ -31,7 +30,7 @@ export class Roster {
     const member = { id, seat, ttl, expires: this.#clock() + ttl, draws: this.#members.get(id)?.draws ?? 0 };
     this.dismiss(id);
     this.#members.set(id, member);
-    addTo(this.#byTtl, ttl, member);
+    this.#byTtl.set(ttl, (this.#byTtl.get(ttl) ?? new Set<Member>()).add(member));
     this.#nextLapse = Math.min(this.#nextLapse, member.expires);
     this.#index?.add(member);
   }
@@ -40,7 +39,8 @@ export class Roster {
     const member = this.#members.get(id);
     if (!member) return;
     this.#members.delete(id);
-    removeFrom(this.#byTtl, member.ttl, member);
+    const queue = this.#byTtl.get(member.ttl);
+    if (queue?.delete(member) && queue.size === 0) this.#byTtl.delete(member.ttl);
     this.#index?.remove(member);
   }
 
@@ -72,80 +72,4 @@ export class Roster {
     }
     return before - this.size;
   }
-}
-
-/** The members of one group that have one tag, by how often they have been drawn. */
-type Alike = Map<number, Set<Member>>;
-
-class RosterIndex {
-  readonly #byTag = new Map<string, Map<string, Alike>>();
-  readonly #byRank = new Map<number, Set<Member>>();
-  /** The keys of `#byRank`, lowest first. */
-  readonly #ranks: number[] = [];
-
-  constructor(members: Iterable<Member>) {
-    for (const member of members) this.add(member);
-  }
-
-  add(member: Member): void {
-    const { group, tags, rank } = member.seat;
-    for (const tag of tags) {
-      const groups = this.#byTag.get(tag) ?? new Map<string, Alike>();
-      const alike: Alike = groups.get(group) ?? new Map();
-      addTo(alike, member.draws, member);
-      this.#byTag.set(tag, groups.set(group, alike));
-    }
-    if (!this.#byRank.has(rank)) this.#ranks.splice(this.#ranks.findLastIndex((it) => it < rank) + 1, 0, rank);
-    addTo(this.#byRank, rank, member);
-  }
-
-  remove(member: Member): void {
-    const { group, tags, rank } = member.seat;
-    for (const tag of tags) {
-      const groups = this.#byTag.get(tag);
-      const alike = groups?.get(group);
-      if (!groups || !alike) continue;
-      removeFrom(alike, member.draws, member);
-      if (alike.size === 0) groups.delete(group);
-      if (groups.size === 0) this.#byTag.delete(tag);
-    }
-    removeFrom(this.#byRank, rank, member);
-    if (!this.#byRank.has(rank)) this.#ranks.splice(this.#ranks.indexOf(rank), 1);
-  }
-
-  draw(tags: readonly string[]): Draw {
-    const drawn = new Set<Member>();
-    const byTag = tags.map((tag) => [...(this.#byTag.get(tag)?.values() ?? [])].flatMap((it) => drawFrom(it, drawn)));
-    for (const member of drawn) this.#countDraw(member);
-    return { lowestRank: this.#ranks[0], byTag };
-  }
-
-  #countDraw(member: Member): void {
-    for (const tag of member.seat.tags) {
-      const alike = this.#byTag.get(tag)?.get(member.seat.group);
-      if (!alike) continue;
-      removeFrom(alike, member.draws, member);
-      addTo(alike, member.draws + 1, member);
-    }
-    member.draws++;
-  }
-}
-
-function drawFrom(alike: Alike, drawn: Set<Member>): Drawn[] {
-  const draws = Math.min(...alike.keys());
-  const [member] = alike.get(draws) ?? [];
-  if (!member) return [];
-  drawn.add(member);
-  let size = 0;
-  for (const members of alike.values()) size += members.size;
-  return [{ group: member.seat.group, size, value: member.seat.value, draws }];
-}
-
-function addTo(sets: Map<number, Set<Member>>, key: number, member: Member): void {
-  sets.set(key, (sets.get(key) ?? new Set<Member>()).add(member));
-}
-
-function removeFrom(sets: Map<number, Set<Member>>, key: number, member: Member): void {
-  const set = sets.get(key);
-  if (set?.delete(member) && set.size === 0) sets.delete(key);
 }

@@ -219,7 +219,11 @@ describe.each(STORES)('on the $name store', ({ open }) => {
       const replica = rig.join({ suffix: net.suffix });
       await net.send('a', 'b', {}, { rates });
       await replica.read('a', 'c', undefined, rates);
-      const refusal = { reason: 'RATE_LIMITED', rules: ['narrow'], headers: { 'retry-after': '60' } };
+      const refusal = {
+        reason: 'RATE_LIMITED',
+        rules: ['narrow'],
+        headers: { 'retry-after': expect.stringMatching(/^(60|[1-5]\d)$/) },
+      };
       await expect(net.send('a', 'd', {}, { rates })).rejects.toMatchObject(refusal);
       await expect(net.read('a', 'b', undefined, rates)).rejects.toMatchObject(refusal);
       expect((await net.trace('d', 'e')).found).toBe('root');

@@ -21,14 +21,15 @@ async function storeIn(dir, clock = Date.now) {
 }
 
 /** Runs `script` in a process of its own, with `store` and `table` open on `dir`. */
-function inAnotherProcess(dir, script) {
+function inAnotherProcess(dir, script, fileBlocks = 'unlimited') {
   const preamble = `
     import { z } from 'zod';
     import { embeddedStore } from './dist/store/embedded.js';
     import { Table } from './dist/store/table.js';
     const store = await embeddedStore(${JSON.stringify(dir)}, Date.now, console);
     const table = new Table(store, { name: 'things' }, z.int());`;
-  return once(spawn(process.execPath, ['--input-type=module', '-e', preamble + script], { cwd: ROOT }), 'exit');
+  const node = [process.execPath, '--input-type=module', '-e', preamble + script];
+  return once(spawn('sh', ['-c', `ulimit -f ${fileBlocks} && exec "$@"`, 'sh', ...node], { cwd: ROOT }), 'exit');
 }
 
 test('processes that share the folder lose no update', async () => {
@@ -46,6 +47,18 @@ test('a commit survives kill -9', async () => {
   const script = `await store.commit([table.put('kept', 7, 60000)]); process.kill(process.pid, 'SIGKILL');`;
   expect(await inAnotherProcess(dir, script)).toEqual([null, 'SIGKILL']);
   expect(await new Table(await storeIn(dir), space, z.int()).get('kept')).toBe(7);
+});
+
+test('a commit that the disk has no room for is refused, and the process lives', async () => {
+  const dir = folder();
+  const script = `
+    const large = [{ put: table.key('large'), value: Buffer.alloc(8e6), ttl: 60000 }];
+    const { reason } = await store.commit(large).catch((refusal) => refusal);
+    store.defer(large);
+    if (reason === 'UNAVAILABLE' && !(await store.get(table.key('large')))) await store.commit([table.put('small', 1, 60000)]);
+    await store.close();`;
+  expect(await inAnotherProcess(dir, script, 2048)).toEqual([0, null]);
+  expect(await new Table(await storeIn(dir), space, z.int()).get('small')).toBe(1);
 });
 
 test('closing writes what was deferred, and keeps nothing volatile', async () => {
