@@ -75,6 +75,16 @@ describe('the egress rule', () => {
   });
 });
 
+test('a webhook whose name does not resolve yet may be registered, and is judged when it is dialled', async () => {
+  const server = await listen(hello);
+  const names = {};
+  const dialer = dialerFor(configure(), names);
+  const webhook = { url: new URL(`http://late.test:${server.port}`), chosenBy: 'subscriber' };
+  await dialer.check(webhook);
+  names['late.test'] = ['127.0.0.1'];
+  await expect(get(dialer, webhook.url, webhook)).rejects.toMatchObject(DENIED);
+});
+
 test('calls to one agent do not wait for each other', async () => {
   const waiting = [];
   const server = await listen((_request, response) => {

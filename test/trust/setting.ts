@@ -19,6 +19,7 @@ export function configure(settings = {}, files = {}) {
 export function dialerFor(config, names = {}) {
   const resolve = async (host) => {
     const addresses = typeof names[host] === 'function' ? names[host]() : names[host];
+    if (!addresses) throw Object.assign(new Error('no such name'), { code: 'ENOTFOUND' });
     return addresses.map((address) => ({ address, family: address.includes(':') ? 6 : 4 }));
   };
   const dialer = new Dialer(config, resolve);

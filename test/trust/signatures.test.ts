@@ -1,6 +1,6 @@
 import { generateAgentCardSignature, verifyAgentCardSignature } from '@a2a-js/sdk';
 import canonicalize from 'canonicalize';
-import { FlattenedSign } from 'jose';
+import { FlattenedSign, flattenedVerify } from 'jose';
 import { expect, test } from 'vitest';
 import { appraise } from '../../src/trust/cards/appraise.js';
 import { signCard } from '../../src/trust/cards/signatures.js';
@@ -88,8 +88,10 @@ test("a 0.3 card's uncovered `url` keeps the signature only at the signer's orig
   expect(await formOf(await signedOver(canonicalize(elsewhere), elsewhere))).toBe('jcs');
 });
 
-test("what the gateway signs verifies with the SDK's verifier, and as plain JCS", async () => {
+test("what the gateway signs verifies with the SDK's verifier, as plain JCS, and in Python's form", async () => {
   const card = await signCard({ ...cafe, unknown: [1, null] }, { current: key });
   await expect(verifyAgentCardSignature(async () => key.publicKey)(card)).resolves.toBeUndefined();
   expect(await formOf(card)).toBe('jcs');
+  const payload = Buffer.from(`{${COMMON},"name":"Caf\\u00e9",${SCHEMES}}`).toString('base64url');
+  await expect(flattenedVerify({ ...card.signatures.at(-1), payload }, key.publicKey)).resolves.toBeDefined();
 });

@@ -1,11 +1,13 @@
 // Every connection that the gateway opens is opened here, so none escapes the egress rule.
 import { lookup } from 'node:dns/promises';
 import { isIP, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import { type Dispatcher, Pool } from 'undici';
 import type { AgentConfig } from '../../config/agents.js';
 import type { Config } from '../../config/config.js';
+import { Refusal } from '../../refusal.js';
 import { AddressRanges, hostOf, portOf } from '../../trust/addresses.js';
 import type { Destination, Fetch } from '../../trust/fetch.js';
 import { loadSecureContext } from '../../trust/tls.js';
@@ -15,6 +17,7 @@ import { CorporateProxy } from './proxy.js';
 import { openTcp, startTls } from './sockets.js';
 
 const CONNECT_TIMEOUT = 10_000;
+const CHECK_TIMEOUT = 1_000;
 const MAX_UNLISTED_POOLS = 512;
 
 /** How one origin is reached. */
@@ -80,9 +83,15 @@ export class Dialer {
     return this.#open(this.#route(destination), 'h2');
   }
 
-  /** Refuses now what dialling would refuse later, and sends nothing: for a webhook, when it is registered. */
+  /**
+   * Refuses now what dialling would refuse later, and sends nothing: for a webhook, when it is registered. A name that
+   * does not resolve yet passes, since every connection is judged again.
+   */
   async check(destination: Destination): Promise<void> {
-    await this.#vet(this.#route(destination));
+    const vetted = this.#vet(this.#route(destination)).catch((error) => {
+      if (error instanceof Refusal) throw error;
+    });
+    await Promise.race([vetted, sleep(CHECK_TIMEOUT, undefined, { ref: false })]);
   }
 
   /** For small documents: cards, key sets and tokens. */

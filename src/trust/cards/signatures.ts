@@ -34,9 +34,10 @@ export async function signedForm(card: JsonObject, verify: Verify): Promise<Cano
  */
 export async function signCard(card: JsonObject, { current }: Pick<SigningKeys, 'current'>): Promise<JsonObject> {
   const { FlattenedSign } = await import('jose');
-  const forms = await canonicalForms(card);
-  if (forms.length === 0) throw invalidCard('the card has no canonical form, so it cannot be signed');
-  const added = forms.reverse().map(async ({ text }) => {
+  const texts = (await canonicalForms(card)).map(({ text }) => text).reverse();
+  const [narrowest] = texts;
+  if (narrowest === undefined) throw invalidCard('the card has no canonical form, so it cannot be signed');
+  const added = [...new Set([...texts, escapedToAscii(narrowest)])].map(async (text) => {
     const jws = await new FlattenedSign(Buffer.from(text))
       .setProtectedHeader({ alg: current.alg, typ: 'JOSE', kid: current.kid })
       .sign(current.privateKey);
