@@ -1,6 +1,8 @@
 // The refusals that policy makes. Their messages tell an outsider nothing of the policy; the details are for our own.
-import type { Party } from '../party.js';
+import type { AgentConfig } from '../config/agents.js';
+import { ANONYMOUS, type Party } from '../party.js';
 import { Refusal } from '../refusal.js';
+import type { CallDecision } from './decision.js';
 
 export function callDenied(detail: string, rules: readonly string[] = []): Refusal {
   return new Refusal('CALL_DENIED', 'this call is not allowed', { detail, rules });
@@ -22,6 +24,28 @@ export function conditionsFailed(failures: readonly { rule: string; failure: str
     failures.map(({ rule, failure }) => `the condition of ${rule} failed: ${failure}`).join('; '),
     failures.map(({ rule }) => rule),
   );
+}
+
+/** An agent with `expect` is trusted at that tier or not at all. */
+export function unexpectedTier({ name, tier, because }: Party, agent: AgentConfig | undefined): Refusal | undefined {
+  if (agent?.expect === undefined || agent.expect === tier) return undefined;
+  return new Refusal('CARD_INVALID', "an agent's card does not prove what is expected of it", {
+    detail: `${name} is expected to be ${agent.expect}, and is ${tier}: ${because}`,
+  });
+}
+
+/** `anonymous` is the whole internet, so its tasks are not one caller's. */
+export function listRefused({ name }: Party, operation: string): Refusal | undefined {
+  return name === ANONYMOUS && operation.startsWith('List') ? callDenied('`anonymous` gets no lists') : undefined;
+}
+
+const LIMIT_OF = { HOP_LIMIT: 'max', LOOP_DETECTED: 'revisits', CALL_BUDGET: 'budget' } as const;
+
+/** The chain knows the limit that was passed; the decision knows the rule that set it. */
+export function blame(refusal: Refusal, { hopRules }: Pick<CallDecision, 'hopRules'>): Refusal {
+  const { reason, message, detail } = refusal;
+  const rules = Object.entries(LIMIT_OF).flatMap(([cause, limit]) => (cause === reason && hopRules[limit]) || []);
+  return rules.length > 0 ? new Refusal(reason, message, { detail, rules }) : refusal;
 }
 
 export function describe({ name, tier }: Party): string {

@@ -1,0 +1,31 @@
+// The shaper that serves traffic, with a store that lives in memory and a key that protects nothing. So a rehearsal
+// changes nothing, and its hashes and tokens say nothing of the gateway's.
+import type { Clock } from '../clock.js';
+import type { Config } from '../config/config.js';
+import { createShaper, type Shaper } from '../content/shaper.js';
+import { createReferences } from '../context/references/references.js';
+import { Keyring } from '../keys/keyring.js';
+import type { Policy } from '../policy/policy.js';
+import { memoryStore } from '../store/memory.js';
+
+export interface Setting {
+  readonly config: Config;
+  readonly policy: Policy;
+  readonly clock: Clock;
+}
+
+/** Scenes that are played on one stage share what was learned and the tokens that were handed out. */
+export interface Stage extends Setting {
+  readonly shaper: Shaper;
+}
+
+export async function onStage<Result>(setting: Setting, use: (stage: Stage) => Promise<Result>): Promise<Result> {
+  const { config, policy, clock } = setting;
+  const storage = { config, clock, store: memoryStore(clock), keyring: new Keyring('for rehearsals only') };
+  const shaper = createShaper({ ...storage, references: createReferences(storage), log: { warn: () => {} } });
+  try {
+    return await use({ config, policy, clock, shaper });
+  } finally {
+    await storage.store.close();
+  }
+}
