@@ -31,3 +31,8 @@ export interface Party {
   /** Why it has that tier, in a few words: `signed by acme`. */
   readonly because: string;
 }
+
+/** An outsider is at one end, or at both. */
+export function crossesBoundary(one: Party, other: Party): boolean {
+  return one.side === 'external' || other.side === 'external';
+}

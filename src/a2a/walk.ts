@@ -48,6 +48,8 @@ export interface Contents {
   readonly slots: readonly Slot[];
 }
 
+export const NO_CONTENTS: Contents = { places: [], slots: [] };
+
 interface Found {
   readonly places: Place[];
   readonly slots: Slot[];

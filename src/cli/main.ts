@@ -10,6 +10,7 @@ interface CommandModule {
 
 /** One file a command. Only the one that is called is loaded, so each starts quickly. */
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  serve: () => import('./commands/serve.js'),
   check: () => import('./commands/check.js'),
   diff: () => import('./commands/diff.js'),
   scan: () => import('./commands/scan.js'),

@@ -14,7 +14,9 @@ export interface Connection {
 }
 
 /** A listed agent by its name, or an unlisted one by the origin and the undecoded rest of the path under `/via/`. */
-export type Target = { readonly agent: string } | { readonly origin: string; readonly path: string };
+export type Target =
+  /** `atHost` says that it was asked for at its own `host`. */
+  { readonly agent: string; readonly atHost?: boolean } | { readonly origin: string; readonly path: string };
 
 /** The caller's end of one call. */
 export interface Inbound extends Connection {

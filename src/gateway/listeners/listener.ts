@@ -6,7 +6,7 @@ import type { AgentInterface } from '../../a2a/protocol.js';
 import type { AgentListenerConfig } from '../../config/listen.js';
 import type { Logger } from '../../log.js';
 import { asRefusal, Refusal } from '../../refusal.js';
-import type { Connection, Inbound, Target } from '../ends.js';
+import type { Connection, Inbound } from '../ends.js';
 import type { CallSettings } from './call.js';
 import { connectionOf } from './connection.js';
 import { GrpcCall } from './grpc-call.js';
@@ -15,7 +15,7 @@ import { HttpCall } from './http-call.js';
 import { offeredInterfaces } from './offered.js';
 import { sendRefusal } from './plain-refusal.js';
 import { Port, type TlsConfig } from './port.js';
-import { type AgentAtHost, routeOf } from './routes.js';
+import { type AgentAtHost, type CardRoute, routeOf } from './routes.js';
 
 /** `limits` and `keepAlive` are read anew for each call, so getters can follow a reload. */
 export interface ListenerOptions extends CallSettings {
@@ -28,7 +28,7 @@ export interface ListenerOptions extends CallSettings {
   /** The agents that have a `url`. */
   readonly agentNames: () => readonly string[];
   readonly onCall: (inbound: Inbound) => unknown;
-  readonly onCard: (connection: Connection, target: Target, req: IncomingMessage, res: ServerResponse) => unknown;
+  readonly onCard: (connection: Connection, route: CardRoute, req: IncomingMessage, res: ServerResponse) => unknown;
   /** For every other path. It is a bare router: its requests and responses are Node's own. */
   readonly routes: Router;
 }
@@ -66,7 +66,7 @@ function dispatch(options: ListenerOptions, names: GrpcNames, req: IncomingMessa
   if (isGrpc(req)) return options.onCall(new GrpcCall(req, res, options, names));
   const route = routeOf(req, options.side, options.agentAtHost);
   if (route?.kind === 'call') return options.onCall(new HttpCall(req, res, options, route));
-  if (route?.kind === 'card') return options.onCard(connectionOf(req, options.side), route.target, req, res);
+  if (route?.kind === 'card') return options.onCard(connectionOf(req, options.side), route, req, res);
   if (route) throw route.refusal;
   return options.routes(req as Request, res as Response, (error: unknown) => {
     fail(options, res, error ?? new Refusal('NOT_FOUND', 'nothing is served at this path'));

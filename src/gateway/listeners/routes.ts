@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { VERSION_HEADER } from '../../a2a/bindings/headers.js';
 import { readVersion } from '../../a2a/bindings/methods.js';
 import { matchRestPath, type RestCall } from '../../a2a/bindings/rest-paths.js';
+import type { Version } from '../../a2a/protocol.js';
 import type { Side } from '../../party.js';
 import { asRefusal, Refusal } from '../../refusal.js';
 import type { Target } from '../ends.js';
@@ -21,10 +22,14 @@ export interface CallRoute {
   readonly fault?: Refusal;
 }
 
-export type Route =
-  | CallRoute
-  | { readonly kind: 'card'; readonly target: Target }
-  | { readonly kind: 'refused'; readonly refusal: Refusal };
+export interface CardRoute {
+  readonly kind: 'card';
+  readonly target: Target;
+  /** The reader's, if it has said. */
+  readonly version: Version | undefined;
+}
+
+export type Route = CallRoute | CardRoute | { readonly kind: 'refused'; readonly refusal: Refusal };
 
 const CARD = /\/\.well-known\/agent(?:-card)?\.json$/;
 const UNDER_AGENTS = /^\/agents\/([^/]+)(.*)$/;
@@ -59,6 +64,10 @@ function callRoute({ query, statedVersion }: Asked, target: Target, rest?: RestC
   return { kind: 'call', target, binding: rest ? 'rest' : 'jsonrpc', rest, query, statedVersion };
 }
 
+function cardRoute({ statedVersion }: Asked, target: Target): CardRoute {
+  return { kind: 'card', target, version: readVersion(statedVersion) };
+}
+
 function noSuchCall(asked: Asked, target: Target): CallRoute {
   const hint = "JSON-RPC is a POST to the agent's URL, and its card is under it at .well-known/agent-card.json";
   const fault = new Refusal('NOT_FOUND', `A2A has no such method and path: ${hint}`);
@@ -69,10 +78,9 @@ const readsCard = ({ method }: Asked, path: string): boolean =>
   (method === 'GET' || method === 'HEAD') && CARD.test(path);
 
 /** `path` is what follows the agent's base. */
-function routeListed(asked: Asked, agent: string, path: string): Route | undefined {
-  const target = { agent };
+function routeListed(asked: Asked, target: Target, path: string): Route | undefined {
   if (asked.method === 'POST' && (path === '' || path === '/')) return callRoute(asked, target);
-  if (readsCard(asked, path) && /^\/?$/.test(path.replace(CARD, ''))) return { kind: 'card', target };
+  if (readsCard(asked, path) && /^\/?$/.test(path.replace(CARD, ''))) return cardRoute(asked, target);
   const rest = matchRestPath(asked.method, path, readVersion(asked.statedVersion));
   const [fits, tenant] = (rest && ROOT_OR_TENANT.exec(rest.prefix)) ?? [];
   if (!rest || fits === undefined || (tenant && rest.version === '0.3')) return undefined;
@@ -81,7 +89,7 @@ function routeListed(asked: Asked, agent: string, path: string): Route | undefin
 
 function routeUnlisted(asked: Asked, path: string): Route {
   try {
-    if (readsCard(asked, path)) return { kind: 'card', target: viaTarget(path.replace(CARD, '')) };
+    if (readsCard(asked, path)) return cardRoute(asked, viaTarget(path.replace(CARD, '')));
     const rest = matchRestPath(asked.method, path, readVersion(asked.statedVersion));
     const target = viaTarget(rest?.prefix ?? path);
     return rest || asked.method === 'POST' ? callRoute(asked, target, rest) : noSuchCall(asked, target);
@@ -108,8 +116,8 @@ export function routeOf(req: IncomingMessage, side: Side, agentAtHost: AgentAtHo
     const hint = "the agent's name is missing from this path: end its URL with a slash, as in /agents/NAME/";
     return { kind: 'refused', refusal: new Refusal('NOT_FOUND', hint) };
   }
-  if (agent !== undefined) return routeListed(asked, agent, rest) ?? noSuchCall(asked, { agent });
+  if (agent !== undefined) return routeListed(asked, { agent }, rest) ?? noSuchCall(asked, { agent });
   if (side === 'internal' && path.startsWith('/via/')) return routeUnlisted(asked, path);
   const hosted = OF_THE_GATEWAY.test(path) ? undefined : agentAt(authorityOf(req), agentAtHost);
-  return hosted === undefined ? undefined : routeListed(asked, hosted, path);
+  return hosted === undefined ? undefined : routeListed(asked, { agent: hosted, atHost: true }, path);
 }

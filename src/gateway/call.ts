@@ -1,0 +1,50 @@
+// One call on its way through the pipeline. Each step adds what it has found, and its type says what it needs.
+import type { Request } from '../a2a/exchange.js';
+import { newId } from '../audit/id.js';
+import type { Inbound } from './ends.js';
+import { Ledger, type Notes } from './ledger.js';
+import type { Gateway, Services } from './services.js';
+import type { Setup } from './setup.js';
+import type { WatchedCall } from './telemetry/telemetry.js';
+
+export class Call implements Gateway {
+  readonly id = newId();
+  readonly services: Services;
+  readonly setup: Setup;
+  readonly inbound: Inbound;
+  readonly ledger: Ledger;
+  readonly watched: WatchedCall;
+  /** The request's record as it was written. The ledger has since turned to the replies. */
+  summary: Notes | undefined;
+  /** The caller left while the agent was at work. */
+  abandoned = false;
+  readonly #endings: (() => void)[] = [];
+
+  constructor({ services, setup }: Gateway, inbound: Inbound) {
+    this.services = services;
+    this.setup = setup;
+    this.inbound = inbound;
+    this.ledger = new Ledger(this, 'request', this.id);
+    this.watched = services.telemetry.watch();
+  }
+
+  /** Runs `ending` however the call ends. */
+  atEnd(ending: () => void): void {
+    this.#endings.push(ending);
+  }
+
+  abandon(): void {
+    this.abandoned = true;
+    this.end();
+  }
+
+  /** Lets go of all that the call holds. Only the first end counts. */
+  end(result: Pick<Notes, 'outcome' | 'reason'> = {}): void {
+    for (const ending of this.#endings.splice(0)) ending();
+    this.watched.end({ ...(this.summary ?? this.ledger.notes), outcome: 'allowed', ...result });
+  }
+}
+
+export function isSend({ operation }: Pick<Request, 'operation'>): boolean {
+  return operation === 'SendMessage' || operation === 'SendStreamingMessage';
+}

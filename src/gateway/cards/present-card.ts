@@ -1,0 +1,82 @@
+// A card is content like any other. Its reader gets it rewritten, under the flow rules, and signed by the gateway.
+import { LRUCache } from 'lru-cache';
+import { isObject, type JsonObject, stringifyJson } from '../../a2a/json.js';
+import { type Binding, dialectOf, type Payload, type Version } from '../../a2a/protocol.js';
+import { NO_CONTENTS } from '../../a2a/walk.js';
+import type { SigningKeys } from '../../keys/signing.js';
+import type { Party } from '../../party.js';
+import { decideFlow } from '../../policy/decide-flow.js';
+import type { Facts, FlowDecision } from '../../policy/decision.js';
+import { factsOf } from '../../policy/facts.js';
+import type { Card } from '../../trust/cards/card.js';
+import { rewriteCard } from '../../trust/cards/rewrite.js';
+import { listenerSchemes } from '../../trust/cards/security.js';
+import { signCard } from '../../trust/cards/signatures.js';
+import { type Ledger, notesOfShaping } from '../ledger.js';
+import { agentNamed } from '../parties.js';
+import { type Gateway, listenerOn, openFlows } from '../services.js';
+
+export interface Showing {
+  readonly card: Card;
+  readonly agent: Party;
+  readonly reader: Party;
+  /** The agent's, at the gateway. */
+  readonly baseUrl: string;
+  readonly version: Version | undefined;
+  /** Only for an extended card. */
+  readonly binding?: Binding;
+}
+
+/** Signing costs more than all the rest, and ECDSA would give the same card another ETag each time. */
+export class SignedCards {
+  readonly #keys: SigningKeys;
+  readonly #signed = new LRUCache<string, JsonObject>({ maxSize: 2 ** 24, sizeCalculation: (_, key) => key.length });
+
+  constructor(keys: SigningKeys) {
+    this.#keys = keys;
+  }
+
+  async sign(card: JsonObject): Promise<JsonObject> {
+    const text = stringifyJson(card);
+    const signed = this.#signed.get(text) ?? (await signCard(card, this.#keys));
+    this.#signed.set(text, signed);
+    return signed;
+  }
+}
+
+export async function presentCard(gateway: Gateway, ledger: Ledger, showing: Showing): Promise<JsonObject> {
+  const { services, setup } = gateway;
+  const { card, agent, reader, baseUrl, version, binding } = showing;
+  const facts = factsOf(NO_CONTENTS, { operation: 'GetExtendedAgentCard', hops: 0, marks: [], now: services.clock() });
+  const decision = decideCard(gateway, showing, facts);
+  ledger.noteSender(agent);
+  ledger.noteRecipient(reader);
+  ledger.notes.rules = decision.rules;
+
+  const name = agentNamed(setup, agent.name) && agent.name;
+  const body = rewriteCard(card, {
+    version,
+    binding,
+    baseUrl,
+    interfaces: listenerOn(services, reader.side).offeredInterfaces(baseUrl, name, card.interfaces),
+    schemes: listenerSchemes(setup.config, reader.side),
+    advertise: decision.plan.downscope?.advertise,
+    extensions: decision.plan.downscope?.extensions,
+  });
+  const dialect = dialectOf({ version: version ?? '0.3', binding: binding ?? 'jsonrpc' });
+  const payload: Payload = { type: 'card', dialect, body };
+  const flows = openFlows(gateway, { id: ledger.call, caller: reader, callee: agent, streams: false });
+  const shaped = await flows.reply.shape(payload, decision, facts);
+  const signed = await setup.signedCards.sign(isObject(payload.body) ? payload.body : {});
+  await ledger.record('allowed', notesOfShaping(decision, shaped));
+  return signed;
+}
+
+/**
+ * Whoever may have the card gets it unless a rule denies the flow outright. A card is no message: it needs no flow
+ * rule to leave, and a condition that asks about a message has nothing to say of it.
+ */
+function decideCard({ setup }: Gateway, { agent, reader }: Showing, facts: Facts): FlowDecision {
+  const decision = decideFlow(setup.policy, agent, reader, facts);
+  return decision.refusal?.reason === 'CALL_DENIED' ? { ...decision, refusal: undefined } : decision;
+}

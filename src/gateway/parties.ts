@@ -1,0 +1,58 @@
+// From a name or a URL to a party with its tier.
+import type { AgentConfig } from '../config/agents.js';
+import { ANONYMOUS, type Evidence, type Party } from '../party.js';
+import { classify } from '../policy/tiers.js';
+import { Refusal } from '../refusal.js';
+import type { Card } from '../trust/cards/card.js';
+import type { Standing } from '../trust/cards/standing.js';
+import type { Setup } from './setup.js';
+
+/** An agent that is to be called. If it cannot be, `fault` says why: tell an outsider only once it is authorised. */
+export type Callee = { readonly party: Party; readonly agent: AgentConfig | undefined } & (
+  | { readonly card: Card; readonly fault?: undefined }
+  | { readonly card?: undefined; readonly fault: Refusal }
+);
+
+export function agentNamed({ config }: Setup, name: string): AgentConfig | undefined {
+  return Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
+}
+
+/** The party that a known name stands for now: a listed agent, `anonymous`, or an unlisted agent by its base URL. */
+export async function partyNamed(setup: Setup, name: string): Promise<Party> {
+  const { directory, policy } = setup;
+  const evidence = URL.canParse(name)
+    ? (await directory.unlisted(new URL(name))).evidence
+    : await directory.evidence(name);
+  const party = classify(policy, evidence);
+  const fault = unexpectedTier(party, agentNamed(setup, name));
+  if (fault) throw fault;
+  return party;
+}
+
+export function calleeOf(setup: Setup, { evidence, card, refusal }: Standing): Callee {
+  const party = classify(setup.policy, evidence);
+  const agent = agentNamed(setup, party.name);
+  if (!card) return { party, agent, fault: refusal };
+  const fault = unexpectedTier(party, agent);
+  return fault ? { party, agent, fault } : { party, agent, card };
+}
+
+/** Someone on the internal listener who has shown no credential. Such a one may read cards, and nothing else. */
+export function unnamedInsider({ policy }: Setup): Party {
+  const evidence: Evidence = {
+    name: ANONYMOUS,
+    side: 'internal',
+    labels: {},
+    authenticated: false,
+    pinned: false,
+    signedBy: [],
+  };
+  return classify(policy, evidence);
+}
+
+function unexpectedTier({ name, tier, because }: Party, agent: AgentConfig | undefined): Refusal | undefined {
+  if (agent?.expect === undefined || agent.expect === tier) return undefined;
+  return new Refusal('CARD_INVALID', "an agent's card does not prove what is expected of it", {
+    detail: `${name} is expected to be ${agent.expect}, and is ${tier}: ${because}`,
+  });
+}

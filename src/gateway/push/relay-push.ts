@@ -1,0 +1,105 @@
+// POST /push/ID. A notification takes the same way back as a reply, under the rules as they are now. The agent is
+// answered once the subscriber has been, so notifications keep their order; nothing of that answer but success passes.
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { readPushBody, writePushBody } from '../../a2a/bindings/push.js';
+import type { HeaderMap } from '../../a2a/exchange.js';
+import type { Json } from '../../a2a/json.js';
+import { subjectOf } from '../../a2a/place.js';
+import type { Payload } from '../../a2a/protocol.js';
+import { walk } from '../../a2a/walk.js';
+import { revealIds } from '../../content/aliases.js';
+import { ANONYMOUS, type Party } from '../../party.js';
+import { mayCall } from '../../policy/decide-call.js';
+import { callDenied } from '../../policy/refusals.js';
+import { Refusal } from '../../refusal.js';
+import type { Ledger } from '../ledger.js';
+import { agentNamed, partyNamed } from '../parties.js';
+import { type Gateway, openFlows } from '../services.js';
+import { idsOf, taskNotFound } from '../tasks/access.js';
+import { WayBack } from '../way-back.js';
+import type { Relay } from './relays.js';
+
+const TOKEN_HEADER = 'x-a2a-notification-token';
+const DELIVERY_TIMEOUT = 30_000;
+const LARGEST_ANSWER = 1024 * 1024;
+
+export interface Notification {
+  readonly id: string;
+  readonly headers: HeaderMap;
+  /** Not called for a sender that has not shown the relay's secret. */
+  read(): Promise<Json>;
+}
+
+export async function relayPush(gateway: Gateway, ledger: Ledger, { id, headers, read }: Notification): Promise<void> {
+  const { services, setup } = gateway;
+  const relay = await services.relays.find(id);
+  if (!relay) throw new Refusal('NOT_FOUND', 'no such webhook');
+  if (!showsSecret(headers, relay)) throw new Refusal('UNAUTHENTICATED', "the webhook's token is missing or wrong");
+  const [callee, caller] = await Promise.all([known(gateway, relay.scope.callee), known(gateway, relay.subscriber)]);
+  ledger.noteSender(callee);
+  ledger.noteRecipient(caller);
+  ledger.notes.operation = 'PushNotification';
+  if (!mayCall(setup.policy, caller, callee, services.clock())) throw callDenied('the subscriber may no longer call');
+
+  const payload = readPushBody(await read());
+  const contents = walk(payload);
+  revealIds(contents, callee, services.keyring);
+  const { taskId = relay.taskId, contextId } = idsOf(subjectOf(payload));
+  const task = await bookmarkOf(gateway, relay, taskId);
+  const lineage = await services.chains.trace({
+    caller: { name: caller.name, originates: true },
+    callee: callee.name,
+    task,
+    evidence: {},
+  });
+  const open = await services.chains.observe(lineage, { rates: [] });
+  ledger.note({ root: open.root, hops: open.hops, task: taskId && services.tasks.digest(relay.scope, taskId) });
+
+  const call = { id: ledger.call, root: open.root, caller, callee, taskId, contextId, streams: false };
+  const flow = openFlows(gateway, call).push(id);
+  const way = new WayBack(gateway, ledger, { callee, caller, operation: 'SubscribeToTask', flow, open, adopt() {} });
+  for (const shaped of (await way.pass(payload, contents)).payloads) await deliver(gateway, relay, shaped);
+}
+
+function showsSecret(headers: HeaderMap, { secret }: Relay): boolean {
+  const digest = (text: string) => createHash('sha256').update(text).digest();
+  const shown = [headers[TOKEN_HEADER], headers.authorization?.split(' ').at(-1)];
+  return shown.some((token) => token !== undefined && timingSafeEqual(digest(token), digest(secret)));
+}
+
+/** An agent that has been taken out of the configuration must not live on as `anonymous`. */
+async function known({ setup }: Gateway, name: string): Promise<Party> {
+  if (name === ANONYMOUS || URL.canParse(name) || agentNamed(setup, name)) return partyNamed(setup, name);
+  throw new Refusal('GONE', 'this webhook is no longer served');
+}
+
+/** A task that nobody owns yet is the one that the subscriber's send has just begun. */
+async function bookmarkOf(
+  { services }: Gateway,
+  relay: Relay,
+  taskId: string | undefined,
+): Promise<string | undefined> {
+  if (taskId === undefined) return undefined;
+  const task = await services.tasks.find(relay.scope, taskId);
+  if (taskId !== (relay.taskId ?? taskId) || (task && task.owner !== relay.owner)) throw taskNotFound();
+  if (await services.relays.isDeleted(relay, taskId)) throw new Refusal('GONE', 'this webhook has been deleted');
+  return task?.bookmark;
+}
+
+async function deliver({ setup }: Gateway, relay: Relay, payload: Payload): Promise<void> {
+  const { body, contentType } = writePushBody(payload, relay.wire);
+  const { status } = await setup.dialer.fetch({
+    url: new URL(relay.url),
+    chosenBy: 'subscriber',
+    agent: agentNamed(setup, relay.subscriber),
+    headers: { 'content-type': contentType },
+    credentials: {
+      ...(relay.token && { [TOKEN_HEADER]: relay.token }),
+      ...(relay.credentials && { authorization: `${relay.scheme ?? 'Bearer'} ${relay.credentials}` }),
+    },
+    body,
+    maxBytes: LARGEST_ANSWER,
+    timeout: DELIVERY_TIMEOUT,
+  });
+  if (status >= 300) throw new Refusal('UPSTREAM_FAILED', 'the subscriber did not accept the notification');
+}

@@ -1,0 +1,63 @@
+// All that is read from the configuration and the policies. It is built whole or not at all, so a call never sees
+// half of a change.
+import type { Config } from '../config/config.js';
+import { loadSigningKeys, type SigningKeys } from '../keys/signing.js';
+import type { Policy } from '../policy/policy.js';
+import { classify } from '../policy/tiers.js';
+import { Credentials } from '../trust/authority/credentials.js';
+import { Directory } from '../trust/cards/directory.js';
+import type { Drift } from '../trust/cards/standing.js';
+import { Identities } from '../trust/identity/identities.js';
+import { SignedCards } from './cards/present-card.js';
+import { Dialer } from './dial/dialer.js';
+import type { Services } from './services.js';
+
+export interface Setup {
+  readonly config: Config;
+  readonly policy: Policy;
+  readonly signingKeys: SigningKeys;
+  readonly dialer: Dialer;
+  readonly identities: Identities;
+  readonly credentials: Credentials;
+  readonly directory: Directory;
+  readonly signedCards: SignedCards;
+  /** The agents that have a `url`. */
+  readonly callable: readonly string[];
+  /** Agents' names by their `host`, in lower case. */
+  readonly hosts: ReadonlyMap<string, string>;
+  /** Some rule marks chains. If none does, no reply needs to look for marks. */
+  readonly marks: boolean;
+}
+
+export function buildSetup(services: Services, config: Config, policy: Policy, previous?: Setup): Setup {
+  const { clock, keyring, listeners } = services;
+  const signingKeys = loadSigningKeys(config, keyring);
+  const dialer = new Dialer(config);
+  const { fetch } = dialer;
+  const issuer = () => (listeners.external ?? listeners.internal)?.url ?? '';
+  const credentials = new Credentials(config, { fetch, clock, signingKeys, issuer });
+  const onDrift = (drift: Drift) => recordDrift(services, policy, drift);
+  const hosted = Object.entries(config.agents).flatMap(([name, { host }]) => (host ? [{ name, host }] : []));
+  return {
+    config,
+    policy,
+    signingKeys,
+    dialer,
+    credentials,
+    identities: new Identities(config, fetch, clock),
+    directory: new Directory(config, { fetch, credentials, clock, onDrift, previous: previous?.directory }),
+    signedCards: new SignedCards(signingKeys),
+    callable: Object.keys(config.agents).filter((name) => config.agents[name]?.url !== undefined),
+    hosts: new Map(hosted.map(({ name, host }) => [host.toLowerCase(), name])),
+    marks: policy.flows.some(({ mark }) => mark !== undefined && mark.length > 0),
+  };
+}
+
+function recordDrift({ audit, log }: Services, policy: Policy, { before, after, why }: Drift): void {
+  const [was, is] = [classify(policy, before), classify(policy, after)];
+  log.warn({ agent: is.name, was: was.tier, is: is.tier, why }, "an agent's evidence has changed");
+  const tiers = { fromTier: was.tier, fromBecause: was.because, toTier: is.tier, toBecause: is.because };
+  const entry = { from: is.name, to: is.name, ...tiers, detail: why, revision: policy.revision };
+  // A log that is down reports that itself, and refuses every call meanwhile.
+  audit.append({ event: 'tier', outcome: 'recorded', ...entry }).catch(() => {});
+}

@@ -1,0 +1,7 @@
+// Nothing is forwarded before its record is in the log.
+import type { Shaped } from './shape-request.js';
+
+export async function auditRequest(call: Shaped): Promise<void> {
+  await call.ledger.record('allowed');
+  call.summary = { ...call.ledger.notes };
+}

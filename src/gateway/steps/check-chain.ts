@@ -1,0 +1,72 @@
+// A message is admitted to its chain within the limits on hops, loops, budget and rate. Anything else is only rated.
+import type { Admission } from '../../chain/chains.js';
+import type { OpenCall } from '../../chain/open-call.js';
+import { Refusal } from '../../refusal.js';
+import { isSend } from '../call.js';
+import type { Bequest } from '../services.js';
+import { idsOf } from '../tasks/access.js';
+import { spanIdOf, type TraceContext } from '../telemetry/trace-context.js';
+import type { Decided } from './decide.js';
+
+export interface Admitted extends Decided {
+  readonly open: OpenCall;
+  /** What the callee is told of the trace. */
+  readonly trace: TraceContext | undefined;
+}
+
+export async function checkChain(call: Decided): Promise<Admitted> {
+  const { services, caller, lineage, terms, scopes, incomingTrace } = call;
+  const trace = call.watched.trace({
+    incoming: incomingTrace,
+    parent: parentSpan(call),
+    own: { spanId: spanIdOf(call.id) },
+  });
+  const admission: Admission<Bequest> = {
+    callId: call.id,
+    limits: terms.hops,
+    rates: terms.rates,
+    ratedAs: caller.agent ? undefined : caller.address,
+    marks: call.flowDecision.plan.mark,
+    carried: scopes && { scopes },
+    traceId: trace?.traceId,
+  };
+  const open = await (isSend(call.request) ? admit(call, admission) : services.chains.observe(lineage, admission));
+  call.atEnd(() => open.close());
+  const marks = [...new Set([...lineage.marks, ...call.flowDecision.plan.mark])];
+  call.ledger.note({
+    root: open.root ?? call.id,
+    hops: open.hops,
+    visited: open.visited,
+    trace: trace?.traceId,
+    marks: marks.length > 0 ? marks : undefined,
+  });
+  return Object.assign(call, { open, trace });
+}
+
+/** If another call claimed the message's context at the same moment, see whose it is now. */
+async function admit(call: Decided, admission: Admission<Bequest>): Promise<OpenCall> {
+  const { services, access, lineage, terms } = call;
+  const ids = idsOf(call.subject);
+  const writes = ids.contextId === undefined ? [] : access.joinContext(ids.contextId);
+  try {
+    return await services.chains.admit(lineage, { ...admission, writes });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (error.reason !== 'CONFLICT') throw blame(error, terms);
+    await access.look(ids);
+    return admit(call, admission);
+  }
+}
+
+const LIMIT_OF = { HOP_LIMIT: 'max', LOOP_DETECTED: 'revisits', CALL_BUDGET: 'budget' } as const;
+
+/** The chain knows the limit that was passed; the decision knows the rule that set it. */
+function blame(refusal: Refusal, { hopRules }: Decided['terms']): Refusal {
+  const { reason, message, detail } = refusal;
+  const rule = Object.entries(LIMIT_OF).flatMap(([cause, limit]) => (cause === reason && hopRules[limit]) || []);
+  return rule.length > 0 ? new Refusal(reason, message, { detail, rules: rule }) : refusal;
+}
+
+function parentSpan({ lineage: { parent } }: Decided): TraceContext | undefined {
+  return parent?.traceId ? { traceId: parent.traceId, spanId: spanIdOf(parent.call) } : undefined;
+}

@@ -1,0 +1,62 @@
+// The policy says whether the call may be made, with what authority, and what may move in it. Only a caller that has
+// passed learns whether the agent is well and whether the task exists.
+import type { AgentInterface } from '../../a2a/protocol.js';
+import { ANONYMOUS } from '../../party.js';
+import { decideCall } from '../../policy/decide-call.js';
+import { decideFlow } from '../../policy/decide-flow.js';
+import type { CallDecision, Facts, FlowDecision } from '../../policy/decision.js';
+import { factsOf } from '../../policy/facts.js';
+import { callDenied } from '../../policy/refusals.js';
+import { authorize, type Scopes } from '../../trust/authority/scopes.js';
+import { invalidCard } from '../../trust/cards/card.js';
+import { isSend } from '../call.js';
+import { webhooksOf } from '../push/webhooks.js';
+import { idsOf } from '../tasks/access.js';
+import type { Placed } from './find-parent.js';
+import { resourceMetadataUrl } from './identify-caller.js';
+
+export interface Decided extends Placed {
+  readonly endpoint: AgentInterface;
+  facts: Facts;
+  readonly terms: CallDecision;
+  readonly flowDecision: FlowDecision;
+  readonly scopes: Scopes;
+}
+
+export async function decide(call: Placed): Promise<Decided> {
+  const { setup, from, callee, request, lineage, ledger, endpoint } = call;
+  const { policy } = setup;
+  const now = call.services.clock();
+  const facts = factsOf(call.contents, { operation: request.operation, hops: lineage.hops, marks: lineage.marks, now });
+
+  const terms = decideCall(policy, from, callee.party, facts);
+  ledger.note({ rules: terms.rules, reported: terms.reports.length > 0 ? terms.reports : undefined });
+  if (terms.refusal) throw terms.refusal;
+  if (isSend(request) && webhooksOf(request.payload).length > 0) {
+    const { refusal } = decideCall(policy, from, callee.party, { ...facts, permission: 'push' });
+    if (refusal) throw refusal;
+  }
+  if (from.name === ANONYMOUS && request.operation.startsWith('List')) throw callDenied('`anonymous` gets no lists');
+  const scopes = grantedScopes(call, terms, now);
+
+  const flowDecision = decideFlow(policy, from, callee.party, facts);
+  if (flowDecision.refusal) throw flowDecision.refusal;
+  ledger.note({ rules: [...terms.rules, ...flowDecision.rules], scopes });
+
+  if (!endpoint) throw callee.fault ?? invalidCard('it names no interface that the gateway can call');
+  call.access.checkTasks(idsOf(call.subject));
+  return Object.assign(call, { endpoint, facts, terms, flowDecision, scopes });
+}
+
+function grantedScopes(call: Placed, { scopes, acr, maxAge, rules }: CallDecision, now: number): Scopes {
+  const { parent } = call.lineage;
+  return authorize(
+    call.caller,
+    { require: scopes.require, grant: scopes.grant, acr, maxAge, rules },
+    {
+      parent: parent?.certain ? parent.carried?.scopes : undefined,
+      now,
+      resourceMetadata: resourceMetadataUrl(call, call.inbound),
+    },
+  );
+}

@@ -1,0 +1,55 @@
+// Places the call among the others: the task that it is about, and the call that led to it. This only reads, because
+// the rules may ask for the hop count and the marks before they allow anything.
+import { rootOf } from '../../a2a/place.js';
+import type { AgentInterface } from '../../a2a/protocol.js';
+import type { Lineage } from '../../chain/lineage.js';
+import { HOPS_HEADER, returnedChain } from '../headers.js';
+import type { Bequest } from '../services.js';
+import { idsOf, TaskAccess } from '../tasks/access.js';
+import { parseTraceparent, type TraceContext } from '../telemetry/trace-context.js';
+import { chooseInterface } from '../upstream/interfaces.js';
+import type { Classified } from './classify-both.js';
+
+export interface Placed extends Classified {
+  /** Absent if the callee has a fault. */
+  readonly endpoint: AgentInterface | undefined;
+  readonly access: TaskAccess;
+  readonly lineage: Lineage<Bequest>;
+  readonly incomingTrace: TraceContext | undefined;
+}
+
+export async function findParent(call: Classified): Promise<Placed> {
+  const { services, caller, callee, request, subject, inbound } = call;
+  const asked = rootOf(request.payload).string('tenant');
+  const endpoint = callee.card && chooseInterface(request.wire, callee.card.interfaces, asked);
+  // 0.3 has no tenants, so there a caller's word must not open a scope of its own.
+  const tenant = endpoint?.tenant || (endpoint?.version === '1.0' && asked) || '';
+  const access = new TaskAccess(services, caller, { callee: callee.party.name, tenant }, callee.agent);
+  const incomingTrace = parseTraceparent(inbound.headers.traceparent);
+  const ids = idsOf(subject);
+  const bookmark = ids.taskId === undefined ? undefined : await access.bookmark(ids.taskId);
+
+  const [lineage] = await Promise.all([
+    services.chains.trace({
+      caller: { name: caller.name, originates: caller.agent?.originates ?? call.from.side === 'external' },
+      callee: callee.party.name,
+      task: bookmark,
+      evidence: {
+        ...ids,
+        chain: returnedChain(inbound.headers),
+        claimedHops: inbound.headers[HOPS_HEADER],
+        traceId: incomingTrace?.traceId,
+      },
+    }),
+    access.look(ids),
+  ]);
+  call.ledger.note({
+    hops: lineage.hops,
+    parent: lineage.parent?.call,
+    parentBy: lineage.found,
+    root: lineage.parent?.root,
+    task: ids.taskId && services.tasks.digest(access.scope, ids.taskId),
+    facts: lineage.headerFault && { chainHeader: lineage.headerFault },
+  });
+  return Object.assign(call, { endpoint, access, lineage, incomingTrace });
+}

@@ -1,0 +1,49 @@
+// The call is sent once. Whatever becomes of it, it is not sent again.
+
+import { rootOf } from '../../a2a/place.js';
+import { NO_CONTENTS } from '../../a2a/walk.js';
+import { Refusal } from '../../refusal.js';
+import type { Answer } from '../ends.js';
+import { delegationOf, type Shaped } from './shape-request.js';
+
+export interface Forwarded extends Shaped {
+  readonly answer: Answer;
+}
+
+const UNAUTHORIZED = 401;
+
+export async function forward(call: Shaped): Promise<Forwarded> {
+  const { services, setup, callee, endpoint, headers } = call;
+  const outbound = services.upstream.callAgent({
+    request: call.request,
+    interface: endpoint,
+    agent: callee.agent,
+    headers,
+    dialer: setup.dialer,
+    limits: setup.config.limits,
+  });
+  call.atEnd(() => outbound.abort());
+  call.inbound.onLeave(() => call.abandon());
+  try {
+    const answer = await outbound.answer;
+    if ('events' in answer) forgetRequest(call);
+    else noticeRejection(call, answer.reply.status);
+    return Object.assign(call, { answer });
+  } catch (error) {
+    if (error instanceof Refusal) noticeRejection(call, error.status);
+    throw error;
+  }
+}
+
+function noticeRejection(call: Shaped, status: number | undefined): void {
+  if (status === UNAUTHORIZED) call.setup.credentials.rejected(call.callee.agent, delegationOf(call));
+}
+
+/** A stream may stay open for hours, and its request may be large. */
+function forgetRequest(call: Shaped): void {
+  const { type, dialect } = call.request.payload;
+  call.request = { ...call.request, payload: { type, dialect, body: {} } };
+  call.contents = NO_CONTENTS;
+  call.subject = rootOf(call.request.payload);
+  call.facts = { ...call.facts, data: () => [], metadata: () => ({}) };
+}

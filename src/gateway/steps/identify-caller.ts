@@ -1,0 +1,32 @@
+// A caller is who its credential says, and nothing of its request is read before that is settled.
+import { RESOURCE_METADATA_PATH } from '../../trust/authority/metadata.js';
+import type { Caller } from '../../trust/identity/caller.js';
+import type { Call } from '../call.js';
+import type { Connection } from '../ends.js';
+import { type Gateway, listenerOn } from '../services.js';
+import { ownerName } from '../tasks/owners.js';
+
+export interface Identified extends Call {
+  readonly caller: Caller;
+  /** Ends the call's claim on `limits.openCalls`, when it has become a stream. */
+  readonly leaveCalls: () => void;
+}
+
+export async function identifyCaller(call: Call): Promise<Identified> {
+  const { services, setup, inbound, ledger } = call;
+  const caller = await identify(call, inbound);
+  ledger.notes.from = caller.name;
+  const leaveCalls = services.openCalls.enter(ownerName(caller), 'openCalls', setup.config.limits);
+  call.atEnd(leaveCalls);
+  return Object.assign(call, { caller, leaveCalls });
+}
+
+export function identify(gateway: Gateway, connection: Connection): Caller | Promise<Caller> {
+  const { side, headers, remoteAddress, certificate } = connection;
+  const resourceMetadata = resourceMetadataUrl(gateway, connection);
+  return gateway.setup.identities.identify({ side, headers, remoteAddress, certificate, resourceMetadata });
+}
+
+export function resourceMetadataUrl({ services }: Gateway, { side }: Connection): string {
+  return listenerOn(services, side).url + RESOURCE_METADATA_PATH;
+}

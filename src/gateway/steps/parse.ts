@@ -1,0 +1,43 @@
+// From here on there is only what was parsed: the bytes that came are never sent on.
+import { ambiguous } from '../../a2a/ambiguity.js';
+import type { Request } from '../../a2a/exchange.js';
+import { type Place, rootOf } from '../../a2a/place.js';
+import { OPERATIONS } from '../../a2a/protocol.js';
+import { type Contents, walk } from '../../a2a/walk.js';
+import { isSend } from '../call.js';
+import type { Target } from '../ends.js';
+import { ownerName } from '../tasks/owners.js';
+import type { Identified } from './identify-caller.js';
+
+export interface Parsed extends Identified {
+  readonly target: Target;
+  readonly streams: boolean;
+  request: Request;
+  contents: Contents;
+  /** Where the call's ids are: the message of a send, else the parameters. */
+  subject: Place;
+}
+
+export async function parse(call: Identified): Promise<Parsed> {
+  const { target, request } = await call.inbound.read();
+  call.ledger.notes.operation = request.operation;
+  const { streams } = OPERATIONS[request.operation];
+  if (streams) {
+    call.atEnd(call.services.openCalls.enter(ownerName(call.caller), 'openStreams', call.setup.config.limits));
+  }
+  const contents = walk(request.payload);
+  return Object.assign(call, { target, streams, request, contents, subject: subjectOf(request) });
+}
+
+/** A call about a task must name it, or no owner could be checked. */
+function subjectOf(request: Request): Place {
+  const params = rootOf(request.payload);
+  if (isSend(request)) {
+    const message = params.child('message');
+    if (!message) throw ambiguous('message', 'is missing');
+    return message;
+  }
+  if (params.shape.byName.has('taskId') && params.get('taskId') === undefined)
+    throw ambiguous("the task's id", 'is missing');
+  return params;
+}

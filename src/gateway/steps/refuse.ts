@@ -1,0 +1,13 @@
+// Every way of failing ends here: recorded, then told to the caller. Only our own agents are told the rule and the place.
+import { Refusal } from '../../refusal.js';
+import type { Call } from '../call.js';
+import { outcomeOf } from '../ledger.js';
+
+export async function refuse(call: Call, error: unknown): Promise<void> {
+  const { inbound } = call;
+  // Closing the agent's end is what a caller that leaves asks for. It is no failure.
+  if (call.abandoned && error instanceof Refusal && error.reason === 'UPSTREAM_FAILED') return;
+  const { refusal, decision } = await call.ledger.recordRefusal(error);
+  call.end({ outcome: outcomeOf(refusal), reason: refusal.reason });
+  await inbound.refuse(refusal, { decision, explain: inbound.side === 'internal' });
+}

@@ -1,0 +1,80 @@
+// The flow decision is carried out on all that the callee will see: the payload, the headers, even the JSON-RPC id.
+import type { HeaderMap, Request } from '../../a2a/exchange.js';
+import { stringifyJson } from '../../a2a/json.js';
+import type { Flows } from '../../content/shaper.js';
+import { crossesBoundary } from '../../party.js';
+import type { Delegation } from '../../trust/authority/delegation.js';
+import { addChainHeaders, addTraceHeader, endToEndHeaders } from '../headers.js';
+import { notesOfShaping } from '../ledger.js';
+import { relayWebhook, webhooksOf } from '../push/webhooks.js';
+import { listenerOn, openFlows } from '../services.js';
+import { idsOf } from '../tasks/access.js';
+import { type Listing, readListing } from '../tasks/lists.js';
+import { urlOfInterface } from '../upstream/interfaces.js';
+import type { Admitted } from './check-chain.js';
+
+export interface Shaped extends Admitted {
+  readonly flows: Flows;
+  /** As the callee gets them. */
+  readonly headers: HeaderMap;
+  /** Only for `ListTasks`. */
+  readonly listing: Listing | undefined;
+}
+
+/** Nothing that a detector knows is shorter. */
+const SHORTEST_TELLING_ID = 3;
+
+export async function shapeRequest(call: Admitted): Promise<Shaped> {
+  const { services, request, flowDecision, terms } = call;
+  const { taskId, contextId } = idsOf(call.subject);
+  const { id, open, from: caller, streams } = call;
+  const flows = openFlows(call, { id, root: open.root, caller, callee: call.callee.party, taskId, contextId, streams });
+  const [webhook] = webhooksOf(request.payload);
+  const relayed = webhook && (await relayWebhook(call, webhook, subscriptionOf(call)));
+  const shaped = await flows.request.shape(request.payload, flowDecision, call.facts, call.contents);
+  const passing = await flows.request.headers(
+    endToEndHeaders(call.inbound.headers, crossesBoundary(caller, call.callee.party)),
+    flowDecision,
+  );
+  call.request = await withHarmlessId(call, flows);
+  call.ledger.note(notesOfShaping(flowDecision, shaped, passing.changes, terms.reports));
+
+  const headers = await withOurHeaders(call, passing.headers);
+  const listing =
+    request.operation === 'ListTasks' ? readListing(call.subject, call.access, services.keyring) : undefined;
+  if (relayed) {
+    relayed.refill(request.payload);
+    await services.store.commit([relayed.write]);
+  }
+  return Object.assign(call, { flows, headers, listing });
+}
+
+function subscriptionOf({ services, caller, callee, access, request, subject }: Admitted) {
+  const { taskId } = idsOf(subject);
+  return { caller, access, wire: request.wire, taskId, listenerUrl: listenerOn(services, callee.party.side).url };
+}
+
+/** The caller gets its own id back whichever the agent saw. */
+async function withHarmlessId({ request, flowDecision, id }: Admitted, flows: Flows): Promise<Request> {
+  const text = typeof request.id === 'string' ? request.id : stringifyJson(request.id ?? 0);
+  const tells = text.length >= SHORTEST_TELLING_ID && (await flows.request.finds(text, flowDecision));
+  return tells ? { ...request, id } : request;
+}
+
+async function withOurHeaders(call: Admitted, headers: HeaderMap): Promise<HeaderMap> {
+  const { open, callee, endpoint } = call;
+  const chain = open.header();
+  if (chain !== undefined) addChainHeaders(headers, chain, open.hops);
+  addTraceHeader(headers, call.trace, call.incomingTrace);
+  if (!callee.agent?.credentials) return headers;
+  const target = urlOfInterface(endpoint, callee.agent);
+  return Object.assign(
+    headers,
+    await call.setup.credentials.credentialHeaders(callee.agent, target, delegationOf(call)),
+  );
+}
+
+export function delegationOf({ caller, scopes, terms, lineage, open }: Admitted): Delegation {
+  const actors = lineage.parent?.certain ? open.visited.slice(0, -1) : undefined;
+  return { caller, scopes, actors, details: terms.details };
+}

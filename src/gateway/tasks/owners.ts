@@ -1,0 +1,69 @@
+// Who made each task and context. Many agents check nothing themselves, so the gateway remembers for them.
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import type { Clock } from '../../clock.js';
+import type { Generation, Keyring } from '../../keys/keyring.js';
+import type { Store, Write } from '../../store/store.js';
+import { Table } from '../../store/table.js';
+import type { Caller } from '../../trust/identity/caller.js';
+
+const ownershipSchema = z.object({
+  owner: z.string(),
+  /** For a task: where its chain stood. */
+  bookmark: z.string().optional(),
+  written: z.number(),
+});
+
+export type Ownership = z.infer<typeof ownershipSchema>;
+
+/** An id means something only at one agent, and there only for one tenant. */
+export interface Scope {
+  readonly callee: string;
+  readonly tenant: string;
+}
+
+/** Our own agents own their contexts together. No agent can have this name. */
+export const OUR_AGENTS = '(internal)';
+
+/** `anonymous` is the whole internet, so what it makes belongs to one address. */
+export function ownerName({ name, agent, address }: Caller): string {
+  return agent ? name : `${name}/${createHash('sha256').update(address).digest('base64url').slice(0, 22)}`;
+}
+
+export class Owners {
+  readonly #store: Store;
+  readonly #keyring: Keyring;
+  readonly #clock: Clock;
+  readonly #table: Table<Ownership>;
+  readonly #memory: number;
+
+  constructor(name: 'tasks' | 'contexts', store: Store, keyring: Keyring, clock: Clock, memory: number) {
+    this.#store = store;
+    this.#keyring = keyring;
+    this.#clock = clock;
+    this.#table = new Table(store, { name: `owners-of-${name}` }, ownershipSchema);
+    this.#memory = memory;
+  }
+
+  /** Agents choose ids, so an id may be content. Only this digest is stored or logged. */
+  digest({ callee, tenant }: Scope, id: string, generation: Generation = this.#keyring.current): string {
+    return generation.digest('owned id', JSON.stringify([callee, tenant, id])).toString('base64url', 0, 18);
+  }
+
+  /** A record that is in use is written anew now and then, and always after a change of secret, so it does not lapse. */
+  async find(scope: Scope, id: string): Promise<Ownership | undefined> {
+    const keys = this.#keyring.generations.map((generation) => this.digest(scope, id, generation));
+    const [current, ...former] = await Promise.all(keys.map((key) => this.#table.get(key)));
+    const found = former.findLast((ownership) => ownership !== undefined) ?? current;
+    if (found && (found.owner !== current?.owner || this.#clock() - current.written > this.#memory / 10)) {
+      this.#store.defer([this.#table.put(this.digest(scope, id), { ...found, written: this.#clock() }, this.#memory)]);
+    }
+    return found;
+  }
+
+  /** A write that holds only if nobody owns the id yet. */
+  claim(scope: Scope, id: string, owner: string, bookmark?: string): Write {
+    const ownership = { owner, bookmark, written: this.#clock() };
+    return this.#table.put(this.digest(scope, id), ownership, this.#memory, 'absent');
+  }
+}
