@@ -3,10 +3,10 @@
 import { z } from 'zod';
 import { parseJson, stringifyJson } from '../../a2a/json.js';
 import type { Payload } from '../../a2a/protocol.js';
+import { SealedTable, unchanged, untilWritten } from '../../store/sealed-table.js';
 import type { Key, Write } from '../../store/store.js';
 import { disarmLinks } from '../references/ids.js';
 import { OVERHEAD, Quota, roundUp } from '../storage/quota.js';
-import { SealedTable, unchanged, untilWritten } from '../storage/sealed-table.js';
 import type { Storage } from '../storage/storage.js';
 import { ROOM, Transcript } from './transcript.js';
 

@@ -3,10 +3,10 @@
 import { z } from 'zod';
 import type { Part } from '../../a2a/parts.js';
 import { Refusal } from '../../refusal.js';
+import { SealedTable } from '../../store/sealed-table.js';
 import type { Key } from '../../store/store.js';
 import { layoutSchema, toDocument } from '../document.js';
 import { Blobs, hashOf } from '../storage/blobs.js';
-import { SealedTable } from '../storage/sealed-table.js';
 import type { Storage } from '../storage/storage.js';
 import { type Grant, grantSchema, type Reference, type ReferenceState, referenceOf } from './grant.js';
 import { idOf, randomToken, stableToken } from './ids.js';

@@ -3,9 +3,9 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { Refusal } from '../../refusal.js';
+import { SealedTable, type Stored, unchanged, untilWritten } from '../../store/sealed-table.js';
 import type { Write } from '../../store/store.js';
 import { Blobs, blobSchema } from '../storage/blobs.js';
-import { SealedTable, type Stored, unchanged, untilWritten } from '../storage/sealed-table.js';
 import type { Storage } from '../storage/storage.js';
 import {
   type Access,

@@ -4,9 +4,9 @@ import { subtle } from 'node:crypto';
 import { z } from 'zod';
 import type { Side } from '../../party.js';
 import { Refusal } from '../../refusal.js';
+import { SealedTable, type Stored, unchanged, untilWritten } from '../../store/sealed-table.js';
 import type { Key, Write } from '../../store/store.js';
 import { OVERHEAD, Quota, roundUp } from './quota.js';
-import { SealedTable, type Stored, unchanged, untilWritten } from './sealed-table.js';
 import type { Storage } from './storage.js';
 
 const CHUNK_BYTES = 256 * 1024;

@@ -2,8 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { Clock } from '../../clock.js';
-import { SealedTable } from '../../context/storage/sealed-table.js';
 import type { Keyring } from '../../keys/keyring.js';
+import { SealedTable } from '../../store/sealed-table.js';
 import type { Store, Write } from '../../store/store.js';
 import { Table } from '../../store/table.js';
 

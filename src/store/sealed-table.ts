@@ -1,9 +1,9 @@
 // Records that are encrypted and bound to their place: whoever can read or write the store learns and forges nothing.
 import { setImmediate } from 'node:timers/promises';
 import type { z } from 'zod';
-import type { Keyring } from '../../keys/keyring.js';
-import { Refusal } from '../../refusal.js';
-import type { Condition, Entry, Space, Store, Write } from '../../store/store.js';
+import type { Keyring } from '../keys/keyring.js';
+import { Refusal } from '../refusal.js';
+import type { Condition, Entry, Space, Store, Write } from './store.js';
 
 const FORMAT = 1;
 const PURPOSE = 'context record';
