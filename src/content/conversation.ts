@@ -1,11 +1,13 @@
 // What the directions of one call share: its task and context, the scopes of its tokens, and the outsider's words.
 import { subjectOf } from '../a2a/place.js';
 import type { Payload } from '../a2a/protocol.js';
+import type { Party } from '../party.js';
 import type { Call, Services } from './call.js';
 import type { Detectors } from './detectors.js';
 import { Echoes } from './learn/echoes.js';
 import type { Learned } from './learn/learned.js';
 import { type Names, namesOf } from './names.js';
+import { Returned } from './tokens/returned.js';
 import { Scopes } from './tokens/scopes.js';
 
 export class Conversation {
@@ -17,6 +19,7 @@ export class Conversation {
   readonly echoes: Echoes | undefined;
   names: Names;
   #scopes: Scopes | undefined;
+  readonly #returned: { caller?: Returned; callee?: Returned } = {};
 
   constructor(services: Services, call: Call, detectors: Detectors, learned: Learned) {
     this.services = services;
@@ -31,6 +34,12 @@ export class Conversation {
   get scopes(): Scopes {
     this.#scopes ??= new Scopes(this.services, this.call, () => this.names);
     return this.#scopes;
+  }
+
+  returnedTo(owner: Party): Returned {
+    const role = owner.name === this.call.caller.name ? 'caller' : 'callee';
+    this.#returned[role] ??= new Returned(this.services, this.scopes, role);
+    return this.#returned[role];
   }
 
   /** Whether something of this call is kept under its task or context, even if no rule acts on the next payload. */

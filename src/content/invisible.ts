@@ -7,7 +7,7 @@ import type { Edit, Passage, Site, Text } from './passage.js';
 import { beforeUnfinishedEscape } from './reading/escapes.js';
 import { proseReadings } from './reading/prose.js';
 import type { Reading } from './reading/reading.js';
-import { readingsOf } from './reading/readings.js';
+import { literalReadings } from './reading/readings.js';
 import type { Tally } from './tally.js';
 
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\ufff9-\ufffb]|[^\P{Cc}\t\n\r]/gu;
@@ -34,7 +34,7 @@ export class Stripper implements Editor {
 
   async edit(passages: readonly Passage[]): Promise<void> {
     for (const passage of passages) {
-      const edits = this.#strip(passage, readingsOf({ text: passage.text }), '');
+      const edits = this.#strip(passage, literalReadings({ text: passage.text }), '');
       if (edits.length > 0) passage.apply(edits);
     }
   }
@@ -43,7 +43,7 @@ export class Stripper implements Editor {
     const unfinished = (text: string) => text.slice(0, beforeUnfinishedEscape(text)).replace(/[\ud800-\udbff]$/, '');
     const text = final ? source.text : unfinished(source.text);
     const before = memo?.before ?? '';
-    const edits = this.#strip(source, proseReadings({ text }), before);
+    const edits = this.#strip(source, proseReadings({ text }).slice(0, 1), before);
     return { cut: text.length, edits, memo: { before: (before + text.slice(-CONTEXT)).slice(-CONTEXT) } };
   }
 

@@ -3,7 +3,7 @@ import { ExactNumber, isObject, type Json, type JsonObject, plain } from '../a2a
 import type { Slot } from '../a2a/walk.js';
 import type { Location, Path } from '../policy/decision.js';
 import type { Text } from './passage.js';
-import { fieldOf } from './reading/json.js';
+import { fieldOf } from './reading/fields.js';
 import { trailOf } from './trail.js';
 
 /** The flag by which 0.3 carries data that is no object. It is the protocol's, not the user's. */

@@ -30,6 +30,8 @@ export interface Text {
 export interface Passage extends Text, Site {
   /** So much of its start is context, and is not sent. */
   readonly lead?: number;
+  /** It is the content of a `data:` URL. */
+  readonly inUrl?: boolean;
   /** It belongs to a task that is still working, so more may follow. */
   readonly growing?: 'artifact' | 'status';
   /** The edits are in order, and do not overlap. */

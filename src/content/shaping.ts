@@ -1,7 +1,7 @@
 // One plan, carried out on one payload. The steps and their order are the list in `run`.
 import type { Payload } from '../a2a/protocol.js';
 import type { Party } from '../party.js';
-import type { FlowPlan, KindRedaction } from '../policy/decision.js';
+import type { FlowPlan, KindRedaction, Redaction } from '../policy/decision.js';
 import { leniency } from '../policy/flow-plan.js';
 import { aliasOf } from './aliases.js';
 import { groupsOf } from './carriers/groups.js';
@@ -86,7 +86,7 @@ export class Shaping {
     if (plan.stripInvisible || tails?.strip.isHolding)
       early = await this.#pass(this.#stripper(), early, draft, tails?.strip);
     if (redacts) early = await this.#redact(early, draft);
-    if (restores) early = await this.#pass(new Restorer(this.#tokens, this.tally), early, draft, tails?.restore);
+    if (restores) early = await this.#restore(early, draft);
     if (draft && refer) await new Referrer(draft, refer, this.tally).carryOut(plan);
 
     if (conversation.scopes.isUsed) await this.#tokens.save();
@@ -97,7 +97,7 @@ export class Shaping {
   async withRedactor<Result>(use: (redactor: Redactor) => Promise<Result>): Promise<Result | undefined> {
     if (this.#kinds.length === 0) return undefined;
     if (this.#usesLearned()) await this.#catchUp(undefined);
-    const result = await use(this.#redactor());
+    const result = await use(await this.#redactor(undefined));
     if (this.#terms.conversation.scopes.isUsed) await this.#tokens.save();
     return result;
   }
@@ -130,11 +130,19 @@ export class Shaping {
 
   async #redact(early: readonly Payload[], draft: Draft | undefined): Promise<Payload[]> {
     const { plan, tails } = this.#terms;
-    const redactor = this.#redactor();
+    const redactor = await this.#redactor(draft);
     if (draft && plan.redactPaths.length > 0) {
       await redactPaths(draft.contents.slots, plan.redactPaths, redactor, this.#treatments);
     }
     return this.#pass(redactor, early, draft, tails?.redact);
+  }
+
+  async #restore(released: readonly Payload[], draft: Draft | undefined): Promise<Payload[]> {
+    const { conversation, to, tails } = this.#terms;
+    const returned = conversation.returnedTo(to);
+    const early = await this.#pass(new Restorer(this.#tokens, returned, this.tally), released, draft, tails?.restore);
+    await returned.save();
+    return early;
   }
 
   /** Events that an earlier step released are text like any other to this one. */
@@ -159,16 +167,22 @@ export class Shaping {
     return new Stripper(this.#terms.plan.stripInvisible?.rule, this.tally, (id) => this.#aliasOf(id));
   }
 
-  #redactor(): Redactor {
+  async #redactor(draft: Draft | undefined): Promise<Redactor> {
     const { conversation, plan, from, to } = this.#terms;
     const { detectors, echoes } = conversation;
     // Between two outsiders, the words that were heard are not all the recipient's own.
     const isWayBack = echoes && to.side === 'external' && from.side === 'internal';
+    const restoring = this.#tokens.canRestore && (this.#kinds.find(isRestored) ?? plan.redactPaths.find(isRestored));
+    const returned = restoring ? await conversation.returnedTo(from).kinds(draft?.contents.places ?? []) : [];
+    const kinds = restoring
+      ? [...this.#kinds, ...returned.map(({ name }) => ({ ...restoring, kind: name }))]
+      : this.#kinds;
     const finder = new Finder(
-      detectors.scannerFor(this.#kinds),
+      detectors.scannerFor(this.#kinds).with(returned),
+      plan.opaque !== undefined && plan.opaque.with !== 'allow',
       isWayBack ? (matched) => echoes.wrote(matched) : undefined,
     );
-    const options = { kinds: this.#kinds, opaque: plan.opaque, finder, treatments: this.#treatments };
+    const options = { kinds, opaque: plan.opaque, finder, treatments: this.#treatments };
     return new Redactor({ ...options, aliasOf: (id) => this.#aliasOf(id) });
   }
 
@@ -176,6 +190,8 @@ export class Shaping {
     return aliasOf(id, this.#terms.to, this.#terms.conversation.services.keyring);
   }
 }
+
+const isRestored = ({ restore }: Redaction): boolean => restore;
 
 function strictestOf(current: readonly KindRedaction[], former: readonly KindRedaction[]): readonly KindRedaction[] {
   if (current === former) return current;

@@ -28,6 +28,11 @@ export class Scanner {
     this.remote = remoteKinds.length > 0;
   }
 
+  /** A scanner that finds these kinds too. */
+  with(kinds: readonly Kind[]): Scanner {
+    return kinds.length === 0 ? this : new Scanner([...this.#kinds, ...kinds], this.#remoteKinds);
+  }
+
   scan(text: string, hint: Hint = NO_HINT): Finding[] {
     return sweepAll(this.#kinds, '', text, hint);
   }

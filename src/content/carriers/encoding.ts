@@ -12,8 +12,8 @@ export interface DecodedText {
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters that no text file holds
 const BINARY = /[\x00-\x07\x0e-\x19\x1c-\x1f\uffff]/;
-/** Formats that can be all ASCII, and still hide their text in an encoding of their own. */
-const DISGUISED = /^(?:%PDF-|%!PS|\{\\rtf|GIF8[79]a)/;
+/** Formats that can start like text, and still hide theirs in an encoding of their own. */
+const DISGUISED = /^(?:%PDF-|%!PS|\{\\rtf|GIF8[79]a|\x89PNG|\xff\xd8\xff)/;
 const SAMPLE = 4096;
 /** Of the bytes of Western text in Latin-1, at least this share is ASCII. */
 const ASCII_SHARE = 0.7;

@@ -7,7 +7,7 @@ import { asciiShare, decodeText, encodeText } from './encoding.js';
 const BASE64 = /^[A-Za-z\d+/]+={0,2}$/;
 /** Longer than any word or number, so base64 and nothing else. */
 const SURELY_BASE64 = 128;
-const DATA_URL = /^\s*data:([^,\s]{0,256}),/i;
+const DATA_URL = /^\s*data:((?:[^,\s]|(?<=;) ){0,256}),/i;
 
 export interface FileName {
   readonly filename?: string;
@@ -44,12 +44,16 @@ export interface DataUrl extends Text {
   close(text: string): string;
 }
 
-/** Gives `undefined` for any other string. The media type stays in the URL, to be read with it. */
+export function isDataUrl(url: string): boolean {
+  return /^data:/i.test(url.slice(0, 1024).replace(/[^!-~]/g, ''));
+}
+
+/** Gives `undefined` for any other string, and for one that decoders would read in different ways. */
 export function openDataUrl(url: string): DataUrl | 'opaque' | undefined {
   const match = DATA_URL.exec(url);
   if (!match) return undefined;
   const { 0: head, 1: mediaType = '' } = match;
-  const isBase64 = /;base64$/i.test(mediaType);
+  const isBase64 = /; ?base64$/i.test(mediaType);
   const content = percentDecode(url.slice(head.length));
   // A decoder stops at the padding, and what follows would pass unread.
   if (isBase64 && /[^\w+/\s=-]|=\s*[^\s=]/.test(content.toString('latin1'))) return undefined;

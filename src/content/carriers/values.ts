@@ -6,9 +6,9 @@ import type { Location } from '../../policy/decision.js';
 import { type Draft, REMOVED } from '../draft.js';
 import type { Editor } from '../editor.js';
 import { applyEdits, type Edit, type Passage } from '../passage.js';
-import { fieldOf } from '../reading/json.js';
+import { captionOf, fieldOf } from '../reading/fields.js';
 import { trailOf } from '../trail.js';
-import { openDataUrl } from './files.js';
+import { isDataUrl, openDataUrl } from './files.js';
 
 /** A value, and the way to it from its slot. */
 interface Node {
@@ -53,12 +53,13 @@ export class Values {
     const { slot, field } = node;
     const value: Json = Reflect.get(node.holder, node.key);
     if (typeof value === 'string') yield* this.#string(node, value);
-    else if (typeof value === 'number' || value instanceof ExactNumber) yield leaf(node, String(value), 'number');
+    else if (typeof value === 'number' || value instanceof ExactNumber) yield leaf(node, digitsOf(value), 'number');
     else if (Array.isArray(value)) {
       for (const key of value.keys()) yield* this.#under({ slot, holder: value, key, field, outer: node });
     } else if (isObject(value)) {
+      const caption = captionOf(value);
       for (const key of Object.keys(value)) {
-        const member = { slot, holder: value, key, field: fieldOf(key, field), outer: node };
+        const member = { slot, holder: value, key, field: fieldOf(key, field, caption), outer: node };
         yield this.#key(member);
         yield* this.#under(member);
       }
@@ -68,11 +69,13 @@ export class Values {
   *#string(node: Node, text: string): Generator<Passage> {
     const { role, place } = node.slot;
     const file = openDataUrl(text);
-    if (!file) yield leaf(node, text, role === 'url' ? 'url' : undefined);
-    else if (file === 'opaque' && !this.#editor.admits(pathOf(node))) {
+    const isOpaque = file === 'opaque' || (!file && role === 'url' && isDataUrl(text));
+    if (isOpaque && !this.#editor.admits(pathOf(node))) {
       const part = role === 'url' ? place.closest('part') : undefined;
       if (part) this.#unreadable.push(part);
       else put(node, REMOVED);
+    } else if (!file) {
+      yield leaf(node, text, role === 'url' ? 'url' : undefined);
     } else {
       const comma = text.indexOf(',');
       let [head, body] = [text.slice(0, comma), text.slice(comma)];
@@ -83,7 +86,7 @@ export class Values {
       yield { ...leaf(node, head, 'url'), apply: edited((edits) => (head = applyEdits(head, edits))) };
       if (file === 'opaque') return;
       const apply = edited((edits) => (body = file.close(applyEdits(file.text, edits)).slice(comma)));
-      yield { ...leaf(node, file.text, file.form), apply };
+      yield { ...leaf(node, file.text, file.form), apply, inUrl: true };
     }
   }
 
@@ -115,6 +118,12 @@ function leaf(node: Node, text: string, form?: Passage['form']): Passage {
     else put(node, form === 'number' && edited === '' && node.outer ? null : edited);
   };
   return { text, form, field: node.field, place: node.slot.place, path: () => pathOf(node), apply };
+}
+
+/** As the recipient would print it: `4.111111111111111e15` is a card's number. */
+function digitsOf(number: number | ExactNumber): string {
+  const written = String(number);
+  return /e/i.test(written) ? String(Number(written)) : written;
 }
 
 function put({ holder, key }: Node, value: Json): void {

@@ -1,4 +1,4 @@
-// Backslashes and percent signs hide nothing: each escape becomes an edit that says what it means.
+// The escapes of JSON, URLs, HTML and markdown hide nothing: each escape becomes an edit that says what it means.
 import { isUtf8 } from 'node:buffer';
 import type { Edit } from '../passage.js';
 
@@ -9,7 +9,15 @@ const PERCENT_ENCODED = new RegExp(
   `%[cd][\\da-f]${NEXT}|%e[\\da-f](?:${NEXT}){2}|%f[0-4](?:${NEXT}){3}|%(?:25)?[\\da-f]{2}|\\+(?<=\\w\\+)`,
   'gi',
 );
-const UNFINISHED = /(?:\\+(?:u[\da-f]{0,3})?|(?:%[\da-f]{0,3})+)$/i;
+const NAMED: Readonly<Record<string, string>> = {
+  ...{ amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ', shy: '\u00ad', zwj: '\u200d', zwnj: '\u200c' },
+  ...{ commat: '@', period: '.', hyphen: '-', ndash: '-', plus: '+', lowbar: '_', colon: ':', equals: '=' },
+};
+const MARKUP = new RegExp(
+  `&#(\\d{1,7}|[xX][\\da-fA-F]{1,6});|&(${Object.keys(NAMED).join('|')});|\\\\([_.@+*()-])`,
+  'g',
+);
+const UNFINISHED = /(?:\\+(?:u[\da-f]{0,3})?|(?:%[\da-f]{0,3})+|&#?\w{0,7})$/i;
 const LONGEST_UNFINISHED = 48;
 
 /** `\u0040` counts anywhere, but `\n` only where `isQuoted` says: `CORP\nancy` holds no new line. */
@@ -29,6 +37,15 @@ export function percentEscapes(text: string): Edit[] {
     const hex = written.length === 5 ? written.slice(3) : written.replaceAll('%', '');
     const bytes = Buffer.from(written === '+' ? '20' : hex, 'hex');
     return { start: index, end: index + written.length, text: bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1') };
+  });
+}
+
+/** HTML's character references, and the punctuation that markdown escapes. */
+export function markupEscapes(text: string): Edit[] {
+  if (!text.includes('&') && !text.includes('\\')) return [];
+  return Array.from(text.matchAll(MARKUP), ({ 0: written, 1: code, 2: name = '', 3: mark = '', index }) => {
+    const meaning = code ? String.fromCodePoint(Math.min(Number(`0${code}`), 0x10ffff)) : (NAMED[name] ?? mark);
+    return { start: index, end: index + written.length, text: meaning };
   });
 }
 

@@ -1,10 +1,9 @@
 // JSON that travels as text is read value by value, each with its field's name, and stays valid JSON.
 import { backslashEscapes } from './escapes.js';
+import { fieldOf, isCaption } from './fields.js';
 import { asJsonString, asJsonValue, decode, type Reading, within } from './reading.js';
 
 const OPENS = /^\s*(?:\{\s*"|\[|")/;
-/** Keys that say nothing of their own: in `phone: { home: … }` the field is still `phone`. */
-const VAGUE = /^(?:values?|number|text|home|work|office|primary|secondary|main|old|new)$/i;
 
 export type Reader = (text: string, field: string | undefined) => Iterable<Reading>;
 
@@ -18,21 +17,16 @@ export function isJson(text: string): boolean {
   }
 }
 
-/** The field name that goes with the value under `key`. */
-export function fieldOf(key: string, outer: string | undefined): string {
-  return outer !== undefined && VAGUE.test(key) ? outer : key;
-}
-
 /** `text` is valid JSON. `read` reads what is in one of its strings. */
 export function* jsonReadings(text: string, outermost: string | undefined, read: Reader): Generator<Reading> {
   const tokens = /["[\]{}]|-?\d[\d.eE+-]*/g;
   const colon = /\s*:/y;
-  const outer: (string | undefined)[] = [];
+  const outer: { field?: string; key?: string; caption?: string }[] = [];
   let field = outermost;
   for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
     const { 0: token, index: start } = match;
-    if (token === '{' || token === '[') outer.push(field);
-    else if (token === '}' || token === ']') field = outer.pop();
+    if (token === '{' || token === '[') outer.push({ field });
+    else if (token === '}' || token === ']') field = outer.pop()?.field;
     else if (token !== '"') {
       yield { text: token, field, locate: () => [{ start, end: start + token.length, write: asJsonValue }] };
     } else {
@@ -43,7 +37,9 @@ export function* jsonReadings(text: string, outermost: string | undefined, read:
       for (const reading of read(decoded.text, isKey ? undefined : field)) {
         yield within(reading, decoded, start + 1, asJsonString);
       }
-      if (isKey) field = fieldOf(decoded.text, outer.at(-1));
+      const holder = outer.at(-1) ?? {};
+      if (isKey) [holder.key, field] = [decoded.text, fieldOf(decoded.text, holder.field, holder.caption)];
+      else if (isCaption(holder.key, decoded.text)) holder.caption = decoded.text;
     }
   }
 }

@@ -1,15 +1,18 @@
 // The ways in which free text may be understood. A value is found if any of them shows it.
+import { CUE_REACH } from '../../detect/shapes/candidate.js';
 import type { Edit, Text } from '../passage.js';
-import { backslashEscapes, percentEscapes } from './escapes.js';
+import { backslashEscapes, markupEscapes, percentEscapes } from './escapes.js';
 import { JsonTracker, type Nesting } from './nesting.js';
 import { asItIs, asJsonString, asJsonValue, type Decoded, decode, type Reading } from './reading.js';
+
+const OUT_OF_REACH = '\n'.repeat(CUE_REACH);
 
 export interface ProseReading extends Reading, Decoded {
   /** It takes each piece for a line of its own. */
   readonly apart: boolean;
 }
 
-/** First as it is written, then percent-decoded, then piece by piece; the later ones only where they differ. */
+/** First as it is written, then with the escapes of URLs and markup undone, then piece by piece; the later ones only where they differ. */
 export function proseReadings({ text, field, seams = [] }: Text, nesting?: Nesting): ProseReading[] {
   const read = (escapes: readonly Edit[], apart = false): ProseReading => {
     const decoded = decode(text, escapes);
@@ -23,14 +26,21 @@ export function proseReadings({ text, field, seams = [] }: Text, nesting?: Nesti
   };
   const quotes = new JsonTracker(text, nesting);
   const backslashes = backslashEscapes(text, (offset) => quotes.at(offset).in === 'string');
-  const percents = percentEscapes(text);
+  const others = percentEscapes(text).concat(markupEscapes(text));
   const readings = [read(backslashes)];
-  if (percents.length > 0) readings.push(read(together(backslashes, percents)));
+  if (others.length > 0) readings.push(read(together(backslashes, others)));
   if (seams.length > 0) {
-    const breaks = seams.map((seam) => ({ start: seam, end: seam, text: '\n' }));
-    readings.push(read(together(backslashes, percents, breaks), true));
+    const breaks = seams.flatMap((seam) => breakAt(text, seam));
+    readings.push(read(together(backslashes, others, breaks), true));
   }
   return readings;
+}
+
+/** A cut through a long number or an id must not make a phone number of its half, so no context word reaches over it. */
+function breakAt(text: string, seam: number): Edit[] {
+  const around = text.slice(Math.max(0, seam - 1), seam + 1);
+  if (/\d-|-\d/.test(around)) return [];
+  return [{ start: seam, end: seam, text: /\d\d/.test(around) ? OUT_OF_REACH : '\n' }];
 }
 
 function together(...lists: (readonly Edit[])[]): Edit[] {

@@ -11,6 +11,8 @@ export interface Stretch extends Span {
 export interface Reading {
   readonly text: string;
   readonly field?: string;
+  /** It stands for a file amid the text that cannot be read. */
+  readonly opaque?: boolean;
   /** Ask in the order of the text. */
   locate(span: Span): Stretch[];
 }

@@ -6,6 +6,9 @@ import type { Text } from '../passage.js';
 import type { Reading, Stretch } from '../reading/reading.js';
 import { readingsOf } from '../reading/readings.js';
 
+/** The kind of a file that cannot be read. */
+export const OPAQUE = 'opaque';
+
 export interface Hit extends Stretch {
   readonly kind: string;
   /** As the recipient would have understood it. */
@@ -22,10 +25,13 @@ export function hitsOf(reading: Reading, findings: readonly Finding[]): Hit[] {
 export class Finder {
   readonly scanner: Scanner;
   readonly exempt: Hint['exempt'];
+  /** A file amid a text that cannot be read counts as a finding. */
+  readonly findsOpaque: boolean;
   readonly pace = new Pace();
 
-  constructor(scanner: Scanner, exempt?: Hint['exempt']) {
+  constructor(scanner: Scanner, findsOpaque: boolean, exempt?: Hint['exempt']) {
     this.scanner = scanner;
+    this.findsOpaque = findsOpaque;
     this.exempt = exempt;
   }
 
@@ -46,6 +52,7 @@ export class Finder {
     for (const source of sources) {
       for (const reading of read(source)) {
         const { text, field } = reading;
+        if (reading.opaque && this.findsOpaque) keep(source, reading, [{ kind: OPAQUE, start: 0, end: 0 }]);
         const hint = { field, exempt };
         const local = text.length > SLICE ? await scanner.scanLarge(text, hint) : scanner.scan(text, hint);
         if (scanner.remote) remote.push({ source, reading, local });

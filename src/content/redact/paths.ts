@@ -6,8 +6,9 @@ import type { PathRedaction } from '../../policy/decision.js';
 import { leniency } from '../../policy/flow-plan.js';
 import { distinctPlaces, isRoot, type Match, matchesIn, textsIn } from '../matches.js';
 import { Pace } from '../pace.js';
+import { BY_PATH } from '../tokens/labels.js';
 import type { Redactor } from './redactor.js';
-import { BY_PATH, type Treatments } from './treatments.js';
+import type { Treatments } from './treatments.js';
 
 export async function redactPaths(
   slots: readonly Slot[],

@@ -6,13 +6,13 @@ import { leniency } from '../../policy/flow-plan.js';
 import { LONGEST_LEAD } from '../carriers/groups.js';
 import type { Editor, Memo, Settled } from '../editor.js';
 import type { Edit, Passage, Site, Text } from '../passage.js';
-import type { Finder, Hit } from './finder.js';
+import { type Finder, type Hit, OPAQUE } from './finder.js';
+import { withoutRunOns } from './run-ons.js';
 import { settle } from './settle.js';
 import type { Treatments } from './treatments.js';
 
 /** A word or a short number is no secret yet. */
 const TELLING = /@|(?:\d\D?){4}/;
-const COMPLETE_DOMAIN = /\.(?:com|org|net|edu|gov)$/i;
 
 export interface RedactorOptions {
   readonly kinds: readonly KindRedaction[];
@@ -55,7 +55,7 @@ export class Redactor implements Editor {
   admits(path: string): boolean {
     const { opaque, treatments } = this.#options;
     if (!opaque || opaque.with === 'allow') return true;
-    treatments.record(opaque.with, 'opaque', path, opaque.rule);
+    treatments.record(opaque.with, OPAQUE, path, opaque.rule);
     return false;
   }
 
@@ -63,7 +63,7 @@ export class Redactor implements Editor {
   async strictestIn(sources: readonly Text[]): Promise<KindRedaction | undefined> {
     const found = [...(await this.#options.finder.find(sources)).values()].flat();
     const kinds = new Set(found.map(({ kind }) => kind));
-    return this.#options.kinds.filter(({ kind }) => kinds.has(kind)).sort((a, b) => leniency(a) - leniency(b))[0];
+    return Array.from(kinds, (kind) => this.#redactionOf(kind)).sort((a, b) => leniency(a) - leniency(b))[0];
   }
 
   async #treat(source: Text & Site, all: readonly Hit[]): Promise<Edit[]> {
@@ -84,9 +84,12 @@ export class Redactor implements Editor {
   }
 
   #redactionOf(kind: string): KindRedaction {
-    const redaction = this.#options.kinds.find((one) => one.kind === kind);
-    if (!redaction) throw new Error('a detector that was not asked for found something');
-    return redaction;
+    const { kinds, opaque } = this.#options;
+    const redaction = kinds.find((one) => one.kind === kind);
+    if (redaction) return redaction;
+    if (kind === OPAQUE && opaque && opaque.with !== 'allow')
+      return { ...opaque, kind, with: opaque.with, restore: false };
+    throw new Error('a detector that was not asked for found something');
   }
 
   /** A task that is read while it works may end in half a value. That is left out until a later read. */
@@ -97,14 +100,4 @@ export class Redactor implements Editor {
     if (start === text.length || !(isChunked || TELLING.test(text.slice(start)))) return undefined;
     return { start, end: text.length, text: '' };
   }
-}
-
-/** `ana@example.com` and then `Done` read together as one longer address, but the next piece is no part of it. */
-function withoutRunOns(hits: readonly Hit[]): readonly Hit[] {
-  const complete = hits.filter(({ kind, value }) => kind === 'email' && COMPLETE_DOMAIN.test(value));
-  const ends = new Map(complete.map(({ start, end }) => [start, end]));
-  return hits.filter(({ kind, value, start, end }) => {
-    const runOn = end - (ends.get(start) ?? end);
-    return kind !== 'email' || runOn <= 0 || !/^\p{L}+$/u.test(value.slice(-runOn));
-  });
 }

@@ -6,10 +6,12 @@ import type { Memo } from '../editor.js';
 import { SLICE } from '../pace.js';
 import type { Text } from '../passage.js';
 import { csvReadings, headerOf } from '../reading/csv.js';
+import { type EmbeddedFile, embeddedFiles } from '../reading/embedded.js';
 import { beforeUnfinishedEscape } from '../reading/escapes.js';
 import { JsonTracker } from '../reading/nesting.js';
 import { type ProseReading, proseReadings } from '../reading/prose.js';
-import { readerAt } from '../reading/readings.js';
+import type { Reading } from '../reading/reading.js';
+import { fileReadings, readerAt } from '../reading/readings.js';
 import { type Finder, type Hit, hitsOf, inOrder } from './finder.js';
 
 const LONGEST_TAIL = 128 * 1024;
@@ -57,7 +59,9 @@ export async function settle(finder: Finder, source: Text, start: Memo | undefin
 async function settleSlice(finder: Finder, source: Text, memo: Memo, final: boolean): Promise<Judged> {
   const { text } = source;
   const isTable = source.form === 'csv' || memo.header !== undefined;
-  const verdicts = agree(finder, source, memo, final, isTable);
+  const files = embeddedFiles(text, memo.before).filter(({ opaque }) => !opaque || finder.findsOpaque);
+  const allowed = (offset: number) => (final ? offset : outside(files, isTable ? rowStart(text, offset) : offset));
+  const verdicts = agree(finder, source, memo, final, allowed);
   const cut = verdicts[0]?.cut ?? 0;
   if (cut === 0) return { cut, hits: [], memo };
 
@@ -65,17 +69,29 @@ async function settleSlice(finder: Finder, source: Text, memo: Memo, final: bool
   const remote = scanner.remote ? await scanner.scanRemote(verdicts.map(({ released }) => released)) : [];
   let hits = verdicts.flatMap(({ reading, findings }, index) => hitsOf(reading, inOrder(findings, remote[index])));
   const header = isTable ? (memo.header ?? headerOf(text)) : undefined;
-  if (isTable) {
-    const rows = { text: text.slice(0, cut) };
-    const inCells = await finder.find([rows], () => csvReadings(rows.text, readerAt(1), header));
-    hits = hits.concat(inCells.get(rows) ?? []);
-  }
+  const hitsIn = async (readings: Iterable<Reading>) => (await finder.find([source], () => readings)).get(source) ?? [];
+  if (isTable) hits = hits.concat(await hitsIn(csvReadings(text.slice(0, cut), readerAt(1), header)));
+  if (files.length > 0)
+    hits = hits.concat(
+      await hitsIn(
+        fileReadings(
+          files.filter(({ end }) => end <= cut),
+          1,
+        ),
+      ),
+    );
   const before = verdicts.findLast(({ reading }) => !reading.apart)?.before ?? '';
   return { cut, hits, memo: { before, header, nesting: new JsonTracker(text, memo.nesting).at(cut) } };
 }
 
-/** The verdicts of all readings on one and the same cut, or none. A table is cut between rows. */
-function agree(finder: Finder, { text, seams }: Text, memo: Memo, final: boolean, isTable: boolean): Verdict[] {
+/** The verdicts of all readings on one and the same cut, or none. `allowed` moves a cut back to where one may be. */
+function agree(
+  finder: Finder,
+  { text, seams }: Text,
+  memo: Memo,
+  final: boolean,
+  allowed: (offset: number) => number,
+): Verdict[] {
   const judge = (reading: ProseReading, length: number): Verdict => {
     const stream = finder.scanner.stream({ before: memo.before, held: reading.text.slice(0, length) }, finder);
     const { text: released, findings } = final ? stream.end() : stream.push('');
@@ -85,15 +101,19 @@ function agree(finder: Finder, { text, seams }: Text, memo: Memo, final: boolean
   const readings = proseReadings({ text: whole, seams: seams?.filter((seam) => seam <= whole.length) }, memo.nesting);
   let verdicts = readings.map((reading) => judge(reading, reading.text.length));
   for (let round = 0; round < ROUNDS; round++) {
-    const least = Math.min(...verdicts.map(({ cut }) => cut));
-    const cut = isTable && !final ? rowStart(text, least) : least;
+    const cut = allowed(Math.min(...verdicts.map((verdict) => verdict.cut)));
     if (verdicts.every((verdict) => verdict.cut === cut)) return verdicts;
     verdicts = verdicts.map((one) => (one.cut === cut ? one : judge(one.reading, one.reading.offsetOf(cut))));
   }
   return [];
 }
 
-/** A row that is too long to hold is cut like prose. */
+/** A file amid the text is read whole. */
+function outside(files: readonly EmbeddedFile[], offset: number): number {
+  return files.find(({ start, end, open }) => start < offset && (open || offset < end))?.start ?? offset;
+}
+
+/** A table is cut between rows, but a row that is too long to hold is cut like prose. */
 function rowStart(text: string, offset: number): number {
   const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
   return offset - start > LONGEST_TAIL / 2 ? offset : start;

@@ -6,10 +6,10 @@ import type { Party } from '../../party.js';
 import type { Redaction } from '../../policy/decision.js';
 import { Refusal } from '../../refusal.js';
 import type { Tally } from '../tally.js';
+import { BY_PATH, labelOf } from '../tokens/labels.js';
 import type { Tokens } from '../tokens/tokens.js';
+import { OPAQUE } from './finder.js';
 
-/** The kind of whatever a `path` rule matched. */
-export const BY_PATH = 'path';
 const HASH_BYTES = 10;
 
 export interface Found {
@@ -56,12 +56,8 @@ export function reporting(tally: Tally): Treatments {
   };
 }
 
-function labelOf(kind: string): string {
-  return kind === BY_PATH ? 'REDACTED' : kind.toUpperCase().replace(/[^A-Z\d]/g, '_');
-}
-
 function blocked(kind: string, path: string, rule: string): Refusal {
-  const what = kind === BY_PATH ? 'a value' : kind === 'opaque' ? 'a file that cannot be read' : kind;
+  const what = kind === BY_PATH ? 'a value' : kind === OPAQUE ? 'a file that cannot be read' : kind;
   return new Refusal('CONTENT_BLOCKED', 'the content may not go to its recipient', {
     detail: `${what} at ${path}`,
     rules: [rule],

@@ -47,19 +47,23 @@ export class Threads {
     if (artifact && !this.#isContinued(subject, artifact, groups[0])) {
       early.push(...(await this.#release(keyOf(addressOf(artifact)), editor)));
     }
+    const isWhole = subject.type === 'task';
+    const isThread = (group: Group) =>
+      isWhole ? resumes && goesOn && isGrowing(group) : isPiece(subject, group, groups[0]);
+    for (const { owner } of isWhole ? groups.filter(isThread) : []) {
+      early.push(...(await this.#release(keyOf(addressOf(owner)), editor)));
+    }
     for (const group of groups) {
-      const isThread =
-        subject.type === 'task' ? resumes && goesOn && isGrowing(group) : isPiece(subject, group, groups[0]);
-      if (!isThread) {
+      if (!isThread(group)) {
         complete.push(group);
         continue;
       }
       const address = addressOf(group.owner);
-      if (subject.type === 'task') early.push(...(await this.#release(keyOf(address), editor)));
       const final = !goesOn || subject.get('lastChunk') === true || (group.owner.type === 'artifact' && !isLast(group));
-      const before = this.#take(keyOf(address)) ?? { ...address, held: '' };
-      const { thread, early: text } = await extend(before, group, { editor, final, apart: !goesOn });
-      if (text) early.push(eventFor(before, text));
+      // A task's status message and its copy in the history follow the same words, and so leave the same tail.
+      const before = (isWhole ? undefined : this.#take(keyOf(address))) ?? { ...address, held: group.lead ?? '' };
+      const { thread, early: text } = await extend(before, group, { editor, final, apart: isWhole || !goesOn });
+      if (text && !isWhole) early.push(eventFor(before, text));
       if (!thread) complete.push(group);
       else if (!final) this.#open.set(keyOf(address), thread);
     }
@@ -118,9 +122,7 @@ function isPiece(event: Place, group: Group, first: Group | undefined): boolean 
 
 function isGrowing(group: Group): boolean {
   if (!growthOf(group)) return false;
-  return group.owner.type === 'artifact'
-    ? isLast(group)
-    : group.role === 'text' && !group.lead && group.owner.field !== 'history';
+  return group.owner.type === 'artifact' ? isLast(group) : group.role === 'text';
 }
 
 function isLast({ owner, slots }: Group): boolean {

@@ -6,9 +6,9 @@ const LINK_WORD =
   /:\/\/|\/\/|\\\\|\bwww\.|\b(?:https?|mailto|tel|sms|data|javascript):|[a-z\d]\.[a-z]{2,}[/?#]|[?&][\w.%-]*=/i;
 /** Behind a token, this makes it the start of a host's name. */
 const DOMAIN_BEHIND = /^[\w-]*[.@][\w-]*[a-z]/i;
-/** Markdown and HTML, in which a link's target may hold spaces. */
+/** Markdown, HTML and JSON, in which a link's target may hold spaces. */
 const OPEN_TARGET =
-  /(?:\]\([^)]*|\]\(\s*<[^>]*|(?:^|\n) {0,3}\[[^\]\n]*\]:\s*(?:<[^>]*|\S*)|<[a-z][^<>]*=[^>]*|<[a-z]+:[^>]*|\burl\([^)]*)$/i;
+  /(?:\]\([^)]*|\]\(\s*<[^>]*|(?:^|\n) {0,3}\[[^\]\n]*\]:\s*(?:<[^>]*|\S*)|<[a-z][^<>]*=[^>]*|<[a-z]+:[^>]*|\burl\([^)]*|"(?:https?:)?\/\/[^"\n]*)$/i;
 const STARTS_AS_URL = /^\s*(?:[a-z][a-z\d+.-]*:)?\/\/[^\n]*$/i;
 const WINDOW = 256;
 
@@ -50,7 +50,7 @@ function shortened(text: string): string {
   const end = text.slice(-WINDOW);
   const target = OPEN_TARGET.exec(text);
   if (target && target.index < text.length - WINDOW) {
-    const opener = /^\]\(\s*<|^</.test(target[0]) ? '<a b=' : '](';
+    const opener = target[0].startsWith('"') ? '"//' : /^\]\(\s*<|^</.test(target[0]) ? '<a b=' : '](';
     return opener + end;
   }
   if (STARTS_AS_URL.test(text)) return `//${end}`;

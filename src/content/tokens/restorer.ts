@@ -1,39 +1,40 @@
 // `restore`: puts a value back where its recipient returns its token, but never inside a URL.
-import { type Json, stringifyJson } from '../../a2a/json.js';
+import { stringifyJson } from '../../a2a/json.js';
 import type { Editor, Memo, Settled } from '../editor.js';
+import { textsIn } from '../matches.js';
 import type { Edit, Passage, Site, Text } from '../passage.js';
-import { csvReadings } from '../reading/csv.js';
-import { isJson, jsonReadings } from '../reading/json.js';
 import { JsonTracker } from '../reading/nesting.js';
 import { proseReadings } from '../reading/prose.js';
 import type { Reading } from '../reading/reading.js';
+import { literalReadings } from '../reading/readings.js';
 import type { Tally } from '../tally.js';
+import { kindOf } from './labels.js';
 import { LinkContext } from './links.js';
-import { TOKEN, type Tokens, UNFINISHED_TOKEN } from './tokens.js';
+import type { Returned } from './returned.js';
+import { type Redeemed, TOKEN, type Tokens, UNFINISHED_TOKEN } from './tokens.js';
 
 /** So much of the word behind a token is looked at. A token in a longer word stays a token. */
 const BEHIND = 256;
 /** Tokens that are looked up for one payload. A sender could make up any number. */
 const MAX_LOOKUPS = 50_000;
 
-/** Only as it is written: whatever is percent-encoded is on its way into a URL. */
-const asWritten = (text: string): Reading[] => proseReadings({ text }).slice(0, 1);
-
 export class Restorer implements Editor {
   readonly #tokens: Tokens;
+  readonly #returned: Returned;
   readonly #tally: Tally;
   #lookups = 0;
 
-  constructor(tokens: Tokens, tally: Tally) {
+  constructor(tokens: Tokens, returned: Returned, tally: Tally) {
+    this.#returned = returned;
     this.#tokens = tokens;
     this.#tally = tally;
   }
 
   async edit(passages: readonly Passage[]): Promise<void> {
-    const holding = passages.filter(({ text, form }) => form !== 'url' && text.search(TOKEN) >= 0);
+    const holding = passages.filter(({ text, form, inUrl }) => form !== 'url' && !inUrl && text.search(TOKEN) >= 0);
     await Promise.all(
       holding.map(async (passage) => {
-        const edits = await Promise.all(Array.from(readingsOf(passage), (one) => this.#restore(one, passage)));
+        const edits = await Promise.all(Array.from(literalReadings(passage), (one) => this.#restore(one, passage)));
         if (edits.some(({ length }) => length > 0)) passage.apply(edits.flat());
       }),
     );
@@ -63,9 +64,16 @@ export class Restorer implements Editor {
       at = start;
       if (behind.length === BEHIND || links.covers(behind) || this.#lookups++ >= MAX_LOOKUPS) continue;
       const stretches = reading.locate({ start, end });
-      const editsFor = (value: Json | undefined): Edit[] => {
-        if (value === undefined) return [];
-        this.#tally.add('restore', label.toLowerCase().replaceAll('_', '-'), site.path(start), undefined);
+      const editsFor = (redeemed: Redeemed | undefined): Edit[] => {
+        if (!redeemed) return [];
+        const { scope, value } = redeemed;
+        this.#returned.note(
+          scope,
+          token,
+          kindOf(label),
+          Array.from(textsIn(value, false), (one) => one.text),
+        );
+        this.#tally.add('restore', kindOf(label), site.path(start), undefined);
         const plain = typeof value === 'string' ? value : stringifyJson(value);
         return stretches.map((stretch) => ({ ...stretch, text: stretch.write(plain), value }));
       };
@@ -74,11 +82,6 @@ export class Restorer implements Editor {
     links.read(text.slice(at));
     return (await Promise.all(edits)).flat();
   }
-}
-
-function readingsOf({ text, form }: Text): Iterable<Reading> {
-  if (form === 'csv') return csvReadings(text, asWritten);
-  return isJson(text) ? jsonReadings(text, undefined, asWritten) : asWritten(text);
 }
 
 /** Holds back the start of a token, and a token until its word ends, since that may yet turn out to be a link. */

@@ -37,8 +37,10 @@ export class Scopes {
   }
 
   async use(place: Place | undefined): Promise<string> {
-    const [scope = ''] = await this.at(place);
+    const [first = ''] = await this.at(place);
     const names = listedTask(place);
+    // A reply that names the context must not move the call to another scope.
+    const scope = (names ? undefined : this.#used.find((used) => !used.names)?.scope) ?? first;
     const last = this.#used.at(-1);
     if (last?.scope !== scope || last.names?.taskId !== names?.taskId)
       this.#used.push({ scope, names, linked: new Set() });

@@ -18,6 +18,11 @@ const WRITES_PER_COMMIT = 1000;
 export const TOKEN = new RegExp(`\\[([A-Z\\d_]{1,100})_([${LETTERS}]{${LENGTH}})\\]`, 'g');
 export const UNFINISHED_TOKEN = new RegExp(`\\[[A-Z\\d_]{0,101}[${LETTERS}]{0,${LENGTH}}$`);
 
+export interface Redeemed {
+  readonly scope: string;
+  readonly value: Json;
+}
+
 export class Tokens {
   readonly #services: Services;
   readonly #scopes: Scopes;
@@ -61,12 +66,13 @@ export class Tokens {
   }
 
   /** The value of a token that the sender of this flow was given by its recipient, in a scope of this call. */
-  async redeem(token: string, id: string, place: Place | undefined): Promise<Json | undefined> {
+  async redeem(token: string, id: string, place: Place | undefined): Promise<Redeemed | undefined> {
     const { store, keyring } = this.#services;
     const [entry, scopes] = await Promise.all([store.get(keyOf(id)), this.#scopes.at(place)]);
     const opened = entry && keyring.open(PURPOSE, entry.value, binding(this.#to, this.#from, token));
     const record = opened && parseJson(opened.toString(), Number.POSITIVE_INFINITY);
-    return isObject(record) && record.v === FORMAT && scopes.includes(String(record.scope)) ? record.value : undefined;
+    if (!isObject(record) || record.v !== FORMAT || !scopes.includes(String(record.scope))) return undefined;
+    return { scope: String(record.scope), value: record.value ?? null };
   }
 }
 

@@ -1,7 +1,7 @@
 import { fold } from '../fold.js';
 
 /** How far back a context word counts. Below `LEFT_CONTEXT`. */
-const CUE_REACH = 56;
+export const CUE_REACH = 56;
 
 /** Lower-case words without accents, whatever the naming style: `homePhone_1` gives `home phone 1`. */
 export function spellOut(text: string): string {

@@ -21,6 +21,8 @@ function isAddress(candidate: Candidate): boolean {
   const { value, before } = candidate;
   const [first = 0, second = 0, third = 0, fourth = 0] = value.split('.').map(Number);
   if (first === 0 || first === 255 || Math.max(first, second, third, fourth) > 255) return false;
+  // It is every machine's own address, and so tells of no one.
+  if (value === '127.0.0.1') return false;
   if (value.startsWith('192.168.') || candidate.follows(NAMED_ADDRESS)) return true;
   if (candidate.follows(VERSION_CUE) || PRODUCT.test(before)) return false;
   if (first >= 100 || second > 30) return true;
