@@ -21,8 +21,10 @@ export interface Arrival {
   readonly caller: { readonly name: string; readonly originates: boolean };
   readonly callee: string;
   readonly evidence: ChainEvidence;
-  /** For a call about an existing task: the `bookmark` that was kept with the task. */
-  readonly task?: string | undefined;
+  /** For a call about an existing task: the `bookmark` that was kept with the task. It may still be on its way. */
+  readonly task?: string | Promise<string | undefined> | undefined;
+  /** No rule marks chains, so a task's later marks are not worth a round trip. */
+  readonly unmarked?: boolean;
 }
 
 /** Candidate parents of one shape. `link` is that of the one with the fewest children. */

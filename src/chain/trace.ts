@@ -24,23 +24,22 @@ interface Search {
   readonly oldest: number | undefined;
 }
 
-export async function trace(sources: Sources, { caller, callee, evidence, task: bookmark }: Arrival): Promise<Lineage> {
+export async function trace(sources: Sources, arrival: Arrival): Promise<Lineage> {
+  const { caller, callee, evidence } = arrival;
   const { seals, lateMarks } = sources;
   const header = evidence.chain ? seals.openHeader(caller.name, evidence.chain) : undefined;
-  const task = bookmark === undefined ? undefined : readBookmark(callee, bookmark);
   const tags = tagsOf(seals, evidence);
   const references = evidence.referenceTaskIds?.slice(0, MOST_REFERENCES).map((id) => seals.tag('task', id)) ?? [];
 
   // One round trip: nothing is awaited until all of these have begun.
-  const [search, callerNotes, calleeNotes, lateOnTask] = await Promise.all([
+  const [search, callerNotes, calleeNotes, { task, taskMarks }] = await Promise.all([
     typeof header === 'object' ? byHeader(sources, header) : amongOpenCalls(sources, caller, [...tags, ...references]),
     lateMarks.notes(caller.name),
     lateMarks.notes(callee),
-    task && lateMarks.on(callee, task.link),
+    taskOf(lateMarks, arrival),
   ]);
   const { found, candidates } = search;
   const late = callerNotes.size > 0 ? await lateOnCandidates(lateMarks, caller.name, search, callerNotes) : [];
-  const taskMarks = task ? union(task.shape.marks, lateOnTask ?? []) : [];
   const claimedHops = readClaimedHops(evidence.claimedHops);
   const above = candidates.length > 0 ? Math.min(...candidates.map(({ shape }) => shape.hops)) : 0;
   return {
@@ -60,6 +59,13 @@ export async function trace(sources: Sources, { caller, callee, evidence, task: 
     since: lateMarks.now(calleeNotes),
     task,
   };
+}
+
+async function taskOf(lateMarks: LateMarks, { callee, task: given, unmarked }: Arrival) {
+  const bookmark = await given;
+  if (bookmark === undefined) return { task: undefined, taskMarks: [] };
+  const task = readBookmark(callee, bookmark);
+  return { task, taskMarks: union(task.shape.marks, unmarked ? [] : await lateMarks.on(callee, task.link)) };
 }
 
 export function tagsOf(seals: Seals, { traceId, messageId, contextId }: Ids): string[] {

@@ -27,13 +27,14 @@ export async function findParent(call: Classified): Promise<Placed> {
   const access = new TaskAccess(services, caller, { callee: callee.party.name, tenant }, callee.agent);
   const incomingTrace = parseTraceparent(inbound.headers.traceparent);
   const ids = idsOf(subject);
-  const bookmark = ids.taskId === undefined ? undefined : await access.bookmark(ids.taskId);
+  const bookmark = ids.taskId === undefined ? undefined : access.bookmark(ids.taskId);
 
   const [lineage] = await Promise.all([
     services.chains.trace({
       caller: { name: caller.name, originates: caller.agent?.originates ?? call.from.side === 'external' },
       callee: callee.party.name,
       task: bookmark,
+      unmarked: !call.setup.marks,
       evidence: {
         ...ids,
         chain: returnedChain(inbound.headers),
