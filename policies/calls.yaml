@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/policy.json
 # Who may call whom. A call that no rule allows is refused, so known and untrusted agents, and callers
 # with no credential, cannot call in at all. Every matching rule applies, in any order.
 version: 1

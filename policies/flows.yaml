@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/policy.json
 # What may move from whom to whom, whoever opened the call: requests, replies, streams and pushes alike.
 # Every matching rule applies and the strictest wins, so each rule below adds to those above it.
 # To try a new rule, give it `mode: report`: the audit log then records what it would have done.

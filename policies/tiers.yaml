@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/policy.json
 # How far each agent is trusted. Most trusted first: an agent has the first tier whose evidence holds,
 # and `untrusted` if none does. What a card says about itself earns nothing.
 version: 1

@@ -10,6 +10,7 @@ interface CommandModule {
 
 /** One file a command. Only the one that is called is loaded, so each starts quickly. */
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  init: () => import('./commands/init.js'),
   serve: () => import('./commands/serve.js'),
   check: () => import('./commands/check.js'),
   diff: () => import('./commands/diff.js'),

@@ -2,10 +2,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AuditEntry } from '../audit/record.js';
 import type { Config } from '../config/config.js';
-import { formatPlace, InvalidFiles } from '../config/diagnostic.js';
+import { formatPlace, hasErrors, InvalidFiles } from '../config/diagnostic.js';
 import { type LoadOptions, loadConfig } from '../config/load.js';
 import { loadPolicy } from '../policy/load.js';
 import type { Policy } from '../policy/policy.js';
+import { checkTrust } from '../trust/check.js';
 import type { Gateway, Services } from './services.js';
 import { buildSetup, type Setup } from './setup.js';
 import { FileWatch } from './watch.js';
@@ -27,6 +28,8 @@ export interface FailedReload {
 export function loadFiles(file: string, options: LoadOptions): Loaded {
   const at = Date.now();
   const config = loadConfig(file, options);
+  const trust = checkTrust(config);
+  if (hasErrors(trust)) throw new InvalidFiles(trust, config.files);
   return { config, policy: loadPolicy(config), at };
 }
 
