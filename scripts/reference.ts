@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import { configSchema } from '../src/config/config.js';
 import { policyFileSchema } from '../src/policy/file.js';
+import { testFileSchema } from '../src/rehearsal/cases/file.js';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -28,6 +29,12 @@ const REFERENCES: readonly Reference[] = [
     title: 'Policy files',
     introduction: '[Policy](../policy.md) explains how rules match and combine.',
     schema: policyFileSchema({}),
+  },
+  {
+    name: 'test',
+    title: 'Policy tests',
+    introduction: '[Testing a policy](../testing.md) has examples.',
+    schema: testFileSchema({}),
   },
 ];
 

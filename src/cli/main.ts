@@ -13,6 +13,8 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   init: () => import('./commands/init.js'),
   serve: () => import('./commands/serve.js'),
   check: () => import('./commands/check.js'),
+  test: () => import('./commands/test.js'),
+  explain: () => import('./commands/explain.js'),
   diff: () => import('./commands/diff.js'),
   scan: () => import('./commands/scan.js'),
   audit: () => import('./commands/audit.js'),

@@ -20,16 +20,16 @@ export function printJson(value: unknown): void {
 
 /** Left-aligned columns; the first row is the heading. */
 export function printTable(rows: readonly (readonly string[])[]): void {
+  for (const line of columns(rows)) print(line);
+}
+
+/** One line a row, whatever its cells hold. */
+export function columns(rows: readonly (readonly string[])[]): string[] {
   const cells = rows.map((row) => row.map((cell) => printable(cell).replaceAll('\n', '\\n')));
   const widths: number[] = [];
   for (const row of cells) {
     for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
   }
-  for (const row of cells)
-    print(
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    );
+  const pad = (cell: string, column: number) => cell.padEnd(widths[column] ?? 0);
+  return cells.map((row) => row.map(pad).join('  ').trimEnd());
 }

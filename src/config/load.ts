@@ -12,6 +12,7 @@ export interface LoadOptions {
   readonly env?: Environment;
   /** For a command that reads none of the named files, or is about to write one. */
   readonly allowMissingFiles?: boolean;
+  readonly allowMissingSecrets?: boolean;
 }
 
 export interface ConfigReading {
@@ -33,7 +34,13 @@ export function loadConfig(file: string, options: LoadOptions = {}): Config {
   return config;
 }
 
-export function readConfig(path: string, { env = process.env, allowMissingFiles }: LoadOptions = {}): ConfigReading {
+/** For a command that judges policy or reads the log, where no key, certificate or secret need be at hand. */
+export function loadKeylessConfig(file: string): Config {
+  return loadConfig(file, { allowMissingFiles: true, allowMissingSecrets: true });
+}
+
+export function readConfig(path: string, options: LoadOptions = {}): ConfigReading {
+  const { env = process.env, allowMissingFiles, allowMissingSecrets } = options;
   const file = existingSpelling(resolve(path));
   const dir = dirname(file);
   const unusable = (...diagnostics: Diagnostic[]) => ({ files: [file], diagnostics });
@@ -48,7 +55,7 @@ export function readConfig(path: string, { env = process.env, allowMissingFiles 
   if (second)
     return unusable(errorAt(second.locate([]), 'the configuration is one document', 'remove the `---` above'));
 
-  const filled = substitute(document, dir, env);
+  const filled = substitute(document, dir, env, allowMissingSecrets ? SECRET_KEYS : undefined);
   const { value, diagnostics: invalid } = validate(configSchema, document, filled.value);
   // A placeholder that could not be filled is one fault, whatever the schema then makes of it.
   const unfilled = new Set(filled.diagnostics.map(({ line }) => line));

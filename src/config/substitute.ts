@@ -1,5 +1,6 @@
 // `${NAME}` and `${file:PATH}` are filled in after parsing and in values only, so what they hold can never change
 // the shape of the file. No diagnostic shows what they hold.
+import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import { type Diagnostic, errorAt } from './diagnostic.js';
 import { readTextFile, whyUnreadable } from './text-file.js';
@@ -17,7 +18,8 @@ export interface Substituted {
 const PLACEHOLDER = /\$\$\{|\$\{([^}]*)\}?/g;
 const VARIABLE = /^([A-Za-z_]\w*)(?::-(.*))?\}$/s;
 
-export function substitute(document: YamlDocument, dir: string, env: Environment): Substituted {
+/** Under a key that matches `dispensable`, what cannot be had gets a stand-in. */
+export function substitute(document: YamlDocument, dir: string, env: Environment, dispensable?: RegExp): Substituted {
   const files: string[] = [];
   const diagnostics: Diagnostic[] = [];
 
@@ -28,19 +30,21 @@ export function substitute(document: YamlDocument, dir: string, env: Environment
         diagnostics.push(errorAt(document.locate(path, { start, end: start + placeholder.length }), message, fix));
         return placeholder;
       };
+      const lack = (message: string) =>
+        dispensable?.test(String(path.findLast((step) => typeof step === 'string'))) ? standIn(inner) : fail(message);
       if (inner.startsWith('file:') && placeholder.endsWith('}')) {
         const file = resolve(dir, inner.slice('file:'.length).trim());
         files.push(file);
         try {
-          return readTextFile(file).trimEnd() || fail('the file named here is empty');
+          return readTextFile(file).trimEnd() || lack('the file named here is empty');
         } catch (error) {
-          return fail(`cannot read the file named here: ${whyUnreadable(error)}`);
+          return lack(`cannot read the file named here: ${whyUnreadable(error)}`);
         }
       }
       const [, name, fallback] = VARIABLE.exec(placeholder.slice(2)) ?? [];
       if (name === undefined) return fail('expected `${NAME}` or `${file:PATH}`', 'write `$${` for a literal `${`');
       const value = Object.hasOwn(env, name) ? env[name] : undefined;
-      return value || (fallback ?? fail(`the environment variable ${name} is ${value === '' ? 'empty' : 'not set'}`));
+      return value || (fallback ?? lack(`the environment variable ${name} is ${value === '' ? 'empty' : 'not set'}`));
     });
   }
 
@@ -52,4 +56,9 @@ export function substitute(document: YamlDocument, dir: string, env: Environment
   }
 
   return { value: walk(document.value, []), files, diagnostics };
+}
+
+/** Long enough for a secret, and different for each source, as the real ones must be. */
+function standIn(source: string): string {
+  return `not-set-${createHash('sha256').update(source).digest('hex')}`;
 }

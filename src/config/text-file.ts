@@ -4,7 +4,11 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 
 export function readTextFile(file: string): string {
-  return decode(readFileSync(file))
+  return decodeText(readFileSync(file));
+}
+
+export function decodeText(bytes: Buffer): string {
+  return decode(bytes)
     .replace(/^\uFEFF+/, '')
     .replace(/\r+\n|\r/g, '\n');
 }

@@ -79,3 +79,17 @@ export const duration = quantity('duration', readDuration);
 
 /** `8KiB` (powers of 1024) or `10 MB` (powers of 1000), in bytes. */
 export const size = quantity('size', readSize);
+
+const TIME_UNITS = Object.entries({ d: 864e5, h: 36e5, m: 6e4, s: 1e3 });
+const SIZE_UNITS = Object.entries({ MiB: 2 ** 20, MB: 1e6, KiB: 2 ** 10, kB: 1e3 });
+
+function inUnits(units: readonly [string, number][], base: string) {
+  return (amount: number): string => {
+    const [unit, factor] = units.find(([, one]) => amount >= one && amount % one === 0) ?? [base, 1];
+    return `${amount / factor}${unit}`;
+  };
+}
+
+/** In the largest unit that leaves a whole number. */
+export const showTime = inUnits(TIME_UNITS, 'ms');
+export const showSize = inUnits(SIZE_UNITS, 'B');

@@ -103,6 +103,12 @@ function syntaxFix({ code }: YAMLError, line: string): string | undefined {
 
 function blankSecrets(text: string, documents: readonly Document[], secretKeys: RegExp): string {
   const characters = text.replace(/(?<=:\/\/)[^\s/]+(?=@)/g, (login) => '*'.repeat(login.length)).split('');
+  // Where the parser has lost its way, all that follows such a key on its line may be the secret.
+  const isBroken = documents.some(({ errors, warnings }) => errors.length + warnings.length > 0);
+  for (const { 0: found, 1: key = '', index } of isBroken ? text.matchAll(/([\w-]+): +(?!["']?\$\{|[{[])/g) : []) {
+    const [start, end] = [index + found.length, `${text}\n`.indexOf('\n', index)];
+    if (secretKeys.test(key)) characters.fill('*', start, end);
+  }
   for (const document of documents) {
     visit(document, {
       Scalar(role, { range, source = '' }, ancestors) {

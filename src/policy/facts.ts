@@ -24,7 +24,7 @@ export function factsOf(contents: Contents, { operation, hops, marks, now }: Cir
 }
 
 /** The metadata of the request, task or event, and over it that of its own message. History and parts have no say. */
-function metadataOf({ places }: Contents): Record<string, unknown> {
+export function metadataOf({ places }: Contents): Record<string, unknown> {
   const own = places.filter(({ index, type }) => index === undefined && type !== 'part');
   const objects = own.map((place) => plain(place.get('metadata') ?? null)).filter(isObject);
   return Object.fromEntries(objects.flatMap((object) => Object.entries(object)));

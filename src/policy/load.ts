@@ -22,6 +22,7 @@ import { Pairs } from './pairs.js';
 import type { Policy } from './policy.js';
 import type { Located, Rule } from './rule.js';
 import { compileSchemas, schemaName } from './schemas.js';
+import { tierNames } from './tiers.js';
 import type { Vocabulary } from './vocabulary.js';
 
 export interface PolicyReading {
@@ -75,6 +76,16 @@ export function readPolicy(folder: string, config?: Config, names: Vocabulary = 
 function blanks(sources: ReadonlyMap<string, YamlFile>): Diagnostic[] {
   const empty = [...sources].filter(([, { text, diagnostics }]) => text.trim() === '' && diagnostics.length === 0);
   return empty.map(([file]) => warningAt(wholeFile(file), 'this file is empty', 'restore its rules, or remove it'));
+}
+
+/** The names that a loaded policy and its configuration define. */
+export function vocabularyOf(config: Config, policy: Policy): Vocabulary {
+  return {
+    ...namesInConfig(config),
+    tier: tierNames(policy),
+    rule: [...policy.calls, ...policy.flows].map(({ id }) => id),
+    mark: policy.flows.flatMap(({ mark }) => mark),
+  };
 }
 
 function namesInPolicy(documents: readonly YamlDocument[]): Vocabulary {

@@ -1,5 +1,6 @@
 // Each way in which one decision protects less than another. Turned round, the same list is where it protects more.
 import { isDeepStrictEqual } from 'node:util';
+import { showSize, showTime } from '../config/units.js';
 import type { Covers } from './combine.js';
 import {
   type CallDecision,
@@ -25,19 +26,6 @@ type Show<T> = (value: T) => string;
 
 const showList: Show<readonly unknown[]> = (items) =>
   `[${items.map((item) => (typeof item === 'string' ? item : JSON.stringify(item))).join(', ')}]`;
-
-const TIME_UNITS = Object.entries({ d: 864e5, h: 36e5, m: 6e4, s: 1e3 });
-const SIZE_UNITS = Object.entries({ MiB: 2 ** 20, MB: 1e6, KiB: 2 ** 10, kB: 1e3 });
-
-function inUnits(units: readonly [string, number][], base: string): Show<number> {
-  return (amount) => {
-    const [unit, factor] = units.find(([, one]) => amount >= one && amount % one === 0) ?? [base, 1];
-    return `${amount / factor}${unit}`;
-  };
-}
-
-const showTime = inUnits(TIME_UNITS, 'ms');
-const showSize = inUnits(SIZE_UNITS, 'B');
 
 function when(isLooser: boolean, what: string, strict: string, loose: string): Loosening[] {
   return isLooser ? [{ what, strict, loose }] : [];

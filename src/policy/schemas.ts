@@ -32,6 +32,8 @@ export function compileSchemas(files: ReadonlyMap<string, YamlFile>) {
     if (syntax.length > 0) continue;
     const json = documents[0]?.value;
     try {
+      // Such a schema answers with a promise, which would pass for a yes.
+      if (isMapping(json) && json.$async) throw new Error('`$async` is not supported');
       schemas.set(name, { json, validate: compilerFor(json).compile(json as AnySchema) });
     } catch (error) {
       const cause = error instanceof Error ? error.message : String(error);

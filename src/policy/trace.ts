@@ -11,10 +11,12 @@ import type { Standing } from './standing.js';
 
 export interface RuleTrace {
   readonly rule: string;
-  /** `reported`: in report mode; `lifted`: by an exception; `failed`: its condition threw. */
-  readonly result: 'applied' | 'reported' | 'lifted' | 'failed' | 'unmatched';
+  /** `reported`: in report mode; `lifted`: by an exception; `failed`: its condition threw; `open`: it cannot be known. */
+  readonly result: 'applied' | 'reported' | 'lifted' | 'failed' | 'unmatched' | 'open';
   /** Why it did not apply, or what of it did not. Never a value from the message. */
   readonly notes: readonly string[];
+  /** Its condition had a say. */
+  readonly asked?: true;
 }
 
 export function traceCall(policy: Policy, caller: Party, callee: Party, facts: Facts): RuleTrace[] {
@@ -47,7 +49,12 @@ function unselected(rule: Rule, roles: Roles, parties: readonly [Party, Party]):
   return { rule: rule.id, result: 'unmatched', notes };
 }
 
-function selected({ rule, outcome, mode, exceptions }: Standing<Rule>): RuleTrace {
+function selected(standing: Standing<Rule>): RuleTrace {
+  const trace = judged(standing);
+  return standing.rule.when && standing.mode !== 'lifted' ? { ...trace, asked: true } : trace;
+}
+
+function judged({ rule, outcome, mode, exceptions }: Standing<Rule>): RuleTrace {
   const notes = exceptions.map(describeException);
   if (outcome === false)
     return { rule: rule.id, result: 'unmatched', notes: [`when: \`${rule.when?.source}\` is false`] };

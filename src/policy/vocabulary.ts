@@ -13,6 +13,8 @@ export interface Vocabulary {
   readonly signer?: readonly string[];
   readonly group?: readonly string[];
   readonly schema?: readonly string[];
+  readonly rule?: readonly string[];
+  readonly mark?: readonly string[];
 }
 
 const WHERE_DEFINED: Record<keyof Vocabulary, string> = {
@@ -22,6 +24,8 @@ const WHERE_DEFINED: Record<keyof Vocabulary, string> = {
   signer: 'signers are listed under `signers:` in customs.yaml',
   group: 'groups are those of `reviewers:` in customs.yaml',
   schema: 'the schema NAME@1 is the file NAME@1.json in the policy folder',
+  rule: 'rules are named by their `id`',
+  mark: 'a flow rule gives a mark with `mark:`',
 };
 
 export function complain(context: z.RefinementCtx, message: string, advice: Advice = {}, path: PropertyKey[] = []) {

@@ -11,7 +11,7 @@ import type { CallDecision } from '../policy/decision.js';
 import { blame, listRefused, unexpectedTier } from '../policy/refusals.js';
 import { Refusal } from '../refusal.js';
 import { authorize, type Scopes } from '../trust/authority/scopes.js';
-import type { Passing } from './leg.js';
+import type { Crossing } from './crossing.js';
 import type { Scene } from './scene.js';
 import type { Setting } from './stage.js';
 
@@ -23,7 +23,7 @@ interface Asked {
   readonly scene: Scene;
   readonly caller: Party;
   readonly callee: Party;
-  readonly request: Passing;
+  readonly request: Crossing;
   readonly decision: CallDecision;
 }
 

@@ -1,7 +1,9 @@
 // From a message as a person gives it to a payload: plain text, an A2A message of either version, or a whole request.
 import { isObject, type Json, type JsonObject } from '../a2a/json.js';
-import { rootOf, subjectOf } from '../a2a/place.js';
+import { type Part, readPart } from '../a2a/parts.js';
+import { rootOf } from '../a2a/place.js';
 import { type Dialect, OPERATIONS, type Operation, type Payload } from '../a2a/protocol.js';
+import { walk } from '../a2a/walk.js';
 import { Refusal } from '../refusal.js';
 
 const TASK = 'rehearsed-task';
@@ -41,11 +43,6 @@ export function echoOf(request: Payload): Payload {
   return replyOf({ parts: message?.get('parts') ?? [] });
 }
 
-/** The message or task that a request or a reply is about. */
-export function contentOf(payload: Payload): JsonObject {
-  return (rootOf(payload).child('message') ?? subjectOf(payload)).node;
-}
-
 function messageOf(given: Json, role: 'USER' | 'AGENT'): JsonObject {
   if (typeof given === 'string') return messageOf({ text: given }, role);
   if (!isObject(given)) throw notAMessage();
@@ -74,4 +71,18 @@ function dialectOf(subject: Json | undefined): Dialect {
 
 function notAMessage(): Refusal {
   return new Refusal('MALFORMED', 'a message is text, or has `text`, `data`, `parts` or `metadata`');
+}
+
+/** The parts of all messages and artifacts in a payload, in order. */
+export function partsOf(payload: Payload): Part[] {
+  return walk(payload)
+    .places.filter(({ type }) => type === 'part')
+    .map(readPart);
+}
+
+/** An operation by its A2A name, or by the permission that it needs: `read` is `GetTask`. */
+export function operationNamed(word: string): Operation | undefined {
+  const names = Object.keys(OPERATIONS) as Operation[];
+  const wanted = word.toLowerCase();
+  return names.find((name) => name.toLowerCase() === wanted || OPERATIONS[name].permission === wanted);
 }

@@ -10,7 +10,7 @@ import { traceCall } from '../policy/trace.js';
 import { Refusal } from '../refusal.js';
 import type { Scopes } from '../trust/authority/scopes.js';
 import { admitCall, hopsOf } from './admit.js';
-import { Passing } from './leg.js';
+import { Crossing } from './crossing.js';
 import { echoOf, requestOf } from './messages.js';
 import type { Classification, Refused, Rehearsed, Scene } from './scene.js';
 import { onStage, type Setting, type Stage } from './stage.js';
@@ -25,23 +25,23 @@ export async function play(stage: Stage, scene: Scene): Promise<Rehearsed> {
   const { operation = 'SendMessage', request: sent = requestOf(undefined, operation) } = scene;
   const [caller, callee] = [classify(policy, scene.caller), classify(policy, scene.callee)];
   const circumstances = { operation, hops: hopsOf(scene), marks: scene.marks ?? [], now: stage.clock() };
-  const request = new Passing(policy, caller, callee, sent, circumstances);
+  const request = new Crossing(policy, caller, callee, sent, circumstances);
   const decision = decideCall(policy, caller, callee, request.facts);
   const rules = traceCall(policy, caller, callee, request.facts);
   const flows = shaper.open({ policy, id: randomUUID(), caller, callee, streams: false, baseUrl });
 
   let marks = circumstances.marks;
   let scopes: Scopes;
-  let reply: Passing | undefined;
+  let reply: Crossing | undefined;
   let refusal: Refused | undefined;
   try {
     scopes = admitCall(stage, { scene, caller, callee, request, decision });
-    await request.shape(flows.request);
+    await request.shape(flows.request, stage);
     marks = union([marks, request.decision.plan.mark]);
     if (scene.reply) {
       const answer = scene.reply === 'echo' ? echoOf(request.payload) : scene.reply;
-      reply = new Passing(policy, callee, caller, answer, { ...circumstances, marks });
-      await reply.shape(flows.reply);
+      reply = new Crossing(policy, callee, caller, answer, { ...circumstances, marks });
+      await reply.shape(flows.reply, stage);
       marks = union([marks, reply.decision.plan.mark]);
     }
   } catch (error) {

@@ -1,5 +1,6 @@
 // What a rehearsal is given and what it shows. The result is plain data, fit for a terminal, JSON or a page.
 import type { Json } from '../a2a/json.js';
+import type { Part } from '../a2a/parts.js';
 import type { Operation, Payload } from '../a2a/protocol.js';
 import type { Change } from '../change.js';
 import type { Evidence, Party } from '../party.js';
@@ -40,12 +41,16 @@ export interface Classification extends Party {
 export interface Leg {
   readonly from: string;
   readonly to: string;
+  /** How `before` and `after` are read. */
+  readonly form: Pick<Payload, 'type' | 'dialect'>;
   /** Every flow rule. */
   readonly rules: readonly RuleTrace[];
   /** The parameters or the result, as they were given. */
   readonly before: Json;
   /** As the recipient gets them. Absent if it gets nothing. */
   readonly after?: Json;
+  /** What the recipient can read behind the links in `after`. */
+  readonly referenced: readonly Part[];
   readonly changes: readonly Change[];
   /** What the flow rules in report mode would have done, and changed. */
   readonly reports: readonly Report[];

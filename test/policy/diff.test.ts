@@ -31,10 +31,10 @@ describe('what a change loosens, its reverse tightens', () => {
     [call({ hops: { max: 2 } }), {}, 'hops max', '2', '8'],
     [
       call({ rate: { limit: 60, per: '1m' } }),
-      call({ rate: { limit: 2, per: '1s' } }),
+      call({ rate: { limit: 60, per: '1s' } }),
       'rate',
       '60 per 1m',
-      '2 per 1s',
+      '60 per 1s',
     ],
     [call({ scopes: { require: 'a' } }), {}, 'scopes require', '[a]', '[]'],
     [call({ scopes: { grant: 'a' } }), {}, 'scopes grant', '[a]', 'any'],

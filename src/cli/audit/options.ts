@@ -9,7 +9,7 @@ import { parseMoment } from '../../audit/moment.js';
 import { EVENTS, OUTCOMES } from '../../audit/record.js';
 import { auditJwks, trustKeys } from '../../audit/seal.js';
 import type { VerifyKeys } from '../../audit/verify.js';
-import { loadConfig } from '../../config/load.js';
+import { loadConfig, loadKeylessConfig } from '../../config/load.js';
 import { errorCode } from '../../error-code.js';
 import { readKeyring } from '../../keys/secret.js';
 import { loadSigningKeys } from '../../keys/signing.js';
@@ -58,7 +58,7 @@ export function filterOf(options: FilterOptions): Filter {
 
 /** A replica's `dataDir` serves as well as the audit folder in it. */
 export function foldersOf({ dir, config }: LogOptions): string[] {
-  if (!dir) return [auditDir(loadConfig(config, { allowMissingFiles: true }))];
+  if (!dir) return [auditDir(loadKeylessConfig(config))];
   const folders = dir.map((given) => {
     if (!statSync(given, { throwIfNoEntry: false })?.isDirectory()) throw new UsageError(`${given} is not a folder`);
     return existsSync(join(given, 'audit')) ? join(given, 'audit') : given;

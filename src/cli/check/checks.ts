@@ -3,6 +3,7 @@ import type { Config } from '../../config/config.js';
 import type { Diagnostic } from '../../config/diagnostic.js';
 import type { Policy } from '../../policy/policy.js';
 import { policyWarnings } from '../../policy/warnings.js';
+import { checkTrust } from '../../trust/check.js';
 import { linkWarnings } from './links.js';
 
 export interface Checked {
@@ -15,5 +16,6 @@ type Check = (checked: Checked) => readonly Diagnostic[] | Promise<readonly Diag
 
 export const CHECKS: readonly Check[] = [
   ({ policy, config, now }) => policyWarnings(policy, config, now),
+  ({ config }) => checkTrust(config),
   linkWarnings,
 ];

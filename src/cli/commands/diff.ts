@@ -5,7 +5,7 @@ import { auditDir } from '../../audit/files.js';
 import { parseMoment } from '../../audit/moment.js';
 import type { Config } from '../../config/config.js';
 import { InvalidFiles } from '../../config/diagnostic.js';
-import { loadConfig } from '../../config/load.js';
+import { loadKeylessConfig } from '../../config/load.js';
 import { isMapping } from '../../config/validate.js';
 import { readYamlFile } from '../../config/yaml-file.js';
 import { compareDefinitions, comparePairs, policiesOf, type Setup, type Subject } from '../../policy/compare.js';
@@ -56,10 +56,9 @@ async function diff(oldPath: string, newPath: string, options: DiffOptions): Pro
   printJson({ looser, revisions, definitions, pairs: listed, recorded });
 }
 
-/** No key or certificate is read, so a checkout without them will do. */
 function loadSetup(path: string, options: DiffOptions, age: 'old' | 'new'): Setup & { readonly roster: Config } {
   const hasConfig = isConfigFile(path);
-  const roster = loadConfig(hasConfig ? path : options.config, { allowMissingFiles: true });
+  const roster = loadKeylessConfig(hasConfig ? path : options.config);
   if (hasConfig) return { roster, policy: loadPolicy(roster) };
   // The old rules may well name an agent that has since left the configuration.
   const { policy, diagnostics, files } = readPolicy(resolve(path), age === 'new' ? roster : undefined);

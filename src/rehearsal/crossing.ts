@@ -10,8 +10,9 @@ import { type Circumstances, factsOf } from '../policy/facts.js';
 import type { Policy } from '../policy/policy.js';
 import { traceFlow } from '../policy/trace.js';
 import type { Leg } from './scene.js';
+import type { Stage } from './stage.js';
 
-export class Passing {
+export class Crossing {
   /** A copy, which `shape` changes. */
   readonly payload: Payload;
   readonly facts: Facts;
@@ -27,16 +28,18 @@ export class Passing {
     this.leg = {
       from: from.name,
       to: to.name,
+      form: { type: given.type, dialect: given.dialect },
       rules: traceFlow(policy, from, to, this.facts),
       before: given.body,
+      referenced: [],
       changes: [],
       reports: this.decision.reports.map(({ rule, would }) => ({ rule, would })),
       reported: [],
     };
   }
 
-  async shape(flow: Flow): Promise<void> {
+  async shape(flow: Flow, { referenced }: Stage): Promise<void> {
     const { changes, reported } = await flow.shape(this.payload, this.decision, this.facts);
-    this.leg = { ...this.leg, after: this.payload.body, changes, reported };
+    this.leg = { ...this.leg, after: this.payload.body, referenced: referenced.splice(0), changes, reported };
   }
 }

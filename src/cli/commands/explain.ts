@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { loadKeylessConfig } from '../../config/load.js';
+import { loadPolicy } from '../../policy/load.js';
+import { rehearse } from '../../rehearsal/rehearse.js';
+import { addLogCommand, foldersOf, type LogOptions } from '../audit/options.js';
+import { UsageError } from '../command.js';
+import { explainDecision } from '../explain/decision.js';
+import { decisionLines } from '../explain/decision-lines.js';
+import { addSceneOptions, asUsage, type SceneOptions, sceneOf } from '../explain/options.js';
+import { findParties } from '../explain/parties.js';
+import { rehearsalLines } from '../explain/rehearsal-lines.js';
+import { print, printJson } from '../terminal.js';
+
+const EXAMPLES = `
+A party is an agent, a tier, \`anonymous\`, or the URL of an unlisted agent.
+
+Examples:
+  customs explain planner acme 'Write to ana@example.com'
+  customs explain acme support --file message.json --reply 'Her card is 4111 1111 1111 1111'
+  customs explain 019b54e2-6c1a-7b3e-9d41-5a0c2f8e7d10`;
+
+export function register(program: Command): void {
+  const description = 'show why a message between two parties gets its result, or why a recorded decision did';
+  addSceneOptions(addLogCommand(program, 'explain [caller-or-id] [callee] [message]', description))
+    .addHelpText('after', EXAMPLES)
+    .action(explain);
+}
+
+type Word = string | undefined;
+
+async function explain(first: Word, second: Word, third: Word, options: LogOptions & SceneOptions): Promise<void> {
+  const words = [first, second, third].filter((word) => word !== undefined);
+  const [named, called] = [options.caller ?? options.from, options.callee ?? options.to];
+  const id = words.length === 1 && !named && !called ? words.pop() : undefined;
+  const [caller, callee] = [named ?? words.shift(), called ?? words.shift()];
+  if (words.length > 1) throw new UsageError('give the message as one argument, in quotes');
+  const load = () => {
+    const config = loadKeylessConfig(options.config);
+    return { config, policy: loadPolicy(config), clock: () => options.now ?? Date.now() };
+  };
+
+  if (id !== undefined) {
+    const setting = load();
+    const explained = await explainDecision(foldersOf(options), id.trim(), setting);
+    return options.json ? printJson(explained) : print(decisionLines(explained, setting.policy).join('\n'));
+  }
+  if (!caller || !callee) throw new UsageError('give a caller, a callee and a message, or the id of a decision');
+  const setting = load();
+  const scene = await asUsage(() => sceneOf(words[0], options, setting.clock()));
+  const { notes, ...parties } = await asUsage(() => findParties(setting, { caller, callee }, options));
+  const rehearsed = await asUsage(() => rehearse(setting, { ...scene, ...parties }));
+  if (options.json) printJson({ ...rehearsed, notes });
+  else print(rehearsalLines(rehearsed, setting.policy, notes).join('\n'));
+}
