@@ -1,0 +1,75 @@
+// The gateway beside proxies that read nothing.
+import { writeFileSync } from 'node:fs';
+import { type Contender, startCustoms, startMiddleware, startNginx, startPipe, stop } from './contenders.js';
+import { interleave, type Load } from './load.js';
+import { EVENTS, message } from './messages.js';
+import { chart, printTable } from './report.js';
+
+export interface Run {
+  readonly agent: Contender;
+  readonly rounds: number;
+  readonly seconds: number;
+  /** Where to write the headline's chart. */
+  readonly chart?: string;
+}
+
+/** All are started afresh, so that no scenario's memory shows in the next. */
+async function compare({ agent, rounds }: Run, title: string, load: Load, warmUp?: Load) {
+  const proxies = [await startNginx(agent), await startPipe(agent), await startMiddleware(agent)];
+  const started = [...proxies, await startCustoms(agent), await startCustoms(agent, { redis: true })];
+  const contenders = [agent, ...started];
+  if (warmUp)
+    await interleave(
+      contenders.map((one) => [one, warmUp]),
+      agent,
+      0,
+    );
+  const bursts = await interleave(
+    contenders.map((one) => [one, load]),
+    agent,
+    rounds,
+  );
+  await stop(...started);
+
+  const [direct, , , middleware] = bursts;
+  if (!direct || !middleware) throw new Error('a contender is missing');
+  const rows = bursts.map((burst, index) => ({
+    ...burst,
+    name: contenders[index]?.name ?? '',
+    isOurs: index > proxies.length,
+  }));
+  printTable(
+    title,
+    ['', 'calls a CPU second', 'to the middleware', 'calls a second', 'added p50, ms', 'added p99, ms', 'peak MB'],
+    rows.map(({ name, perCpuSecond, perSecond, p50, p99, memory }) => {
+      const ratio = `${(perCpuSecond / middleware.perCpuSecond).toFixed(2)}×`;
+      return [name, perCpuSecond, ratio, perSecond, p50 - direct.p50, p99 - direct.p99, memory];
+    }),
+  );
+  return rows.slice(1);
+}
+
+const small = ({ seconds }: Run): Load => ({ body: message(2000), connections: 32, seconds });
+
+export const COMPARISONS = {
+  async '2kb'(run: Run) {
+    const rows = await compare(run, '2 KB message, 32 connections', small(run), small(run));
+    const bars = rows.map(({ name, perCpuSecond, isOurs }) => ({ name, value: perCpuSecond, isOurs }));
+    if (run.chart) writeFileSync(run.chart, chart('Calls a CPU second, 2 KB message. Only Customs reads it.', bars));
+  },
+  latency: (run: Run) =>
+    compare(run, '2 KB message, about 1,000 calls a second', { ...small(run), pause: 30 }, small(run)),
+  '100kb': (run: Run) =>
+    compare(run, '100 KB message, 8 connections', { body: message(100_000), connections: 8, seconds: run.seconds }),
+  '10mb': (run: Run) =>
+    compare(run, '10 MB message, 1 connection', {
+      body: message(10_000_000),
+      connections: 1,
+      seconds: 2 * run.seconds,
+    }),
+  streams: (run: Run) =>
+    compare(run, `Streams of ${EVENTS} events, 32 connections`, {
+      ...small(run),
+      body: message(2000, 'SendStreamingMessage'),
+    }),
+};

@@ -1,0 +1,32 @@
+// What is sent: prose with numbers and dates in it, and in every 2 KB an email address, a card number and a phone.
+export const PLANTED = 'ana.ruiz@example.com';
+export const EVENTS = 20;
+
+const PERSONAL = `The customer, reached at ${PLANTED} or on +1 202 555 0143, paid with 4111 1111 1111 1111. `;
+const PROSE = [
+  'Order 58213 left the warehouse on 2026-03-14 and was signed for two days later. ',
+  'The parcel was damaged, and the second of the three items no longer works. ',
+  'Please check whether a refund of 249.90 is within the terms of the contract. ',
+  'An earlier ticket about the same delivery was closed without an answer. ',
+  'If a replacement is offered, it has to arrive before the end of the month. ',
+].join('');
+
+function prose(length: number): string {
+  const unit = (PERSONAL + PROSE.repeat(6)).slice(0, 1899);
+  return `${unit} `.repeat(Math.ceil(length / 1900)).slice(0, length);
+}
+
+/** With its envelope, about 1 KB. */
+export const REPLY = prose(780);
+export const EVENT = `Write to ${PLANTED} about the refund, and say when it will arrive. `;
+
+/** The load generator puts a counter in place of this, so that no two messages have one id. */
+export const COUNTER = '############';
+
+export function message(bytes: number, method = 'SendMessage', id: string | number = 1): string {
+  const envelope = (text: string) => {
+    const message = { messageId: `0f8e4c1a-7b2d-4e6f-9a3c-${COUNTER}`, role: 'ROLE_USER', parts: [{ text }] };
+    return JSON.stringify({ jsonrpc: '2.0', id, method, params: { message } });
+  };
+  return envelope(prose(bytes - envelope('').length));
+}

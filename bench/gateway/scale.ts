@@ -1,0 +1,125 @@
+// How the gateway's cost grows: with the policy, the message, the open calls and the open streams.
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { type ClientRequest, type IncomingMessage, request } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Run } from './compare.js';
+import { type Contender, HEADERS, startCustoms, stop } from './contenders.js';
+import { type Burst, burst, interleave, type Load, median, wrk } from './load.js';
+import { COUNTER, message, PLANTED } from './messages.js';
+import { printTable } from './report.js';
+
+async function growth({ agent, rounds }: Run, title: string, cases: readonly (readonly [Contender, Load])[]) {
+  const bursts = await interleave(cases, agent, rounds);
+  await stop(...cases.map(([contender]) => contender));
+  const cost = ({ perCpuSecond }: Burst) => 1e6 / perCpuSecond;
+  const rows = bursts.map((one, index) => {
+    const previous = bursts[index - 1];
+    return [
+      cases[index]?.[0].name ?? '',
+      cost(one),
+      previous ? `${(cost(one) / cost(previous)).toFixed(2)}×` : '',
+      one.memory,
+    ];
+  });
+  printTable(title, ['', 'CPU µs a call', 'to the row above', 'peak MB'], rows);
+}
+
+/** Resolves once a masked event has come through. */
+async function openStream(url: string, number: number): Promise<ClientRequest> {
+  const body = message(2000, 'SendStreamingMessage', 'open').replace(COUNTER, String(number).padStart(12, 'a'));
+  const sent = request(url, { method: 'POST', headers: HEADERS, agent: false }).end(body);
+  const [response] = (await once(sent, 'response')) as [IncomingMessage];
+  let text = '';
+  for await (const chunk of response.on('error', () => {}).iterator({ destroyOnReturn: false })) {
+    text += chunk;
+    if (text.includes('[EMAIL]') && !text.includes(PLANTED)) return sent;
+  }
+  throw new Error(`a stream ended early: ${text}`);
+}
+
+export const SCALINGS = {
+  async rules(run: Run) {
+    const load = { body: message(2000), connections: 32, seconds: run.seconds };
+    const cases = [10, 1000].map(async (size) => {
+      return [await startCustoms(run.agent, { name: `${size} rules and agents`, size }), load] as const;
+    });
+    await growth(run, 'The size of the policy', await Promise.all(cases));
+  },
+
+  async sizes(run: Run) {
+    const cases = Object.entries({ '10 KB': 1e4, '100 KB': 1e5, '1 MB': 1e6, '10 MB': 1e7 }).map(
+      async ([name, bytes]) => {
+        return [
+          await startCustoms(run.agent, { name }),
+          { body: message(bytes), connections: 1, seconds: run.seconds },
+        ] as const;
+      },
+    );
+    await growth(run, 'The size of the message', await Promise.all(cases));
+  },
+
+  async connections(run: Run) {
+    const cases = [32, 320, 3200].map(async (connections) => {
+      const load = { body: message(2000), connections, seconds: 2 * run.seconds };
+      return [await startCustoms(run.agent, { name: `${connections} open calls` }), load] as const;
+    });
+    await growth(run, 'Open calls', await Promise.all(cases));
+  },
+
+  async 'open-streams'({ agent }: Run) {
+    const gateway = await startCustoms(agent);
+    const open: ClientRequest[] = [];
+    const rows = [];
+    // Two sockets each, and a few for the gateway itself.
+    const most = Math.min(10_000, Math.floor((openFileLimit() - 200) / 200) * 100);
+    for (const count of [1000, most]) {
+      while (open.length < count) {
+        open.push(
+          ...(await Promise.all(Array.from({ length: 100 }, (_, at) => openStream(gateway.url, open.length + at)))),
+        );
+      }
+      await sleep(1000);
+      rows.push([count.toLocaleString('en'), gateway.children[0]?.peakMemory() ?? 0]);
+    }
+    for (const stream of open) stream.destroy();
+    await stop(gateway);
+    printTable('Open streams', ['streams', 'peak MB'], rows);
+  },
+
+  async neighbours({ agent, seconds }: Run) {
+    const gateway = await startCustoms(agent);
+    const small = { body: message(2000), connections: 8, pause: 30, seconds: 3 * seconds };
+    await burst(gateway, agent, { ...small, pause: 0, seconds });
+    const alone = await burst(gateway, agent, small);
+    const large = wrk(gateway.url, { ...small, body: message(10_000_000), connections: 1, pause: 0 });
+    const [beside] = await Promise.all([burst(gateway, agent, small), large]);
+    await stop(gateway);
+    const rows = Object.entries({ alone, 'beside 10 MB messages, back to back': beside });
+    printTable(
+      'Small calls',
+      ['', 'p50, ms', 'p99, ms'],
+      rows.map(([name, { p50, p99 }]) => [name, p50, p99]),
+    );
+  },
+
+  async start({ agent, rounds }: Run) {
+    const rows = [];
+    for (const size of [10, 1000]) {
+      const times = [];
+      for (let round = 0; round < rounds; round++) {
+        const gateway = await startCustoms(agent, { size });
+        times.push(gateway.children[0]?.startedIn ?? 0);
+        await stop(gateway);
+      }
+      rows.push([`${size} rules and agents`, median(times)]);
+    }
+    printTable('From the start of the process to its first connection', ['', 'ms'], rows);
+  },
+};
+
+function openFileLimit(): number {
+  return Number(
+    /Max open files\s+\S+\s+(\d+)/.exec(readFileSync('/proc/self/limits', 'utf8'))?.[1] ?? Number.POSITIVE_INFINITY,
+  );
+}

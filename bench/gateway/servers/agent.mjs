@@ -1,0 +1,57 @@
+// The agent behind every contender. It does as little as it can, and counts the requests that still hold the planted
+// address. A send gets a task; a streaming send gets events, which never end if its JSON-RPC id is `open`.
+import { randomUUID } from 'node:crypto';
+import { createServer } from 'node:http';
+
+const { PORT, PLANTED, REPLY, EVENT, EVENTS } = process.env;
+const counts = { requests: 0, planted: 0 };
+
+const envelope = (result) => `{"jsonrpc":"2.0","id":1,"result":${result}}`;
+const parts = (text) => `[{"text":${JSON.stringify(text)}}]`;
+const [replyParts, eventParts] = [parts(REPLY), parts(EVENT)];
+
+function task(id, contextId, state, rest = '') {
+  return envelope(`{"task":{"id":"${id}","contextId":"${contextId}","status":{"state":"TASK_STATE_${state}"}${rest}}}`);
+}
+
+function stream(res, ends) {
+  const [id, contextId] = [randomUUID(), randomUUID()];
+  const ids = `"taskId":"${id}","contextId":"${contextId}"`;
+  const send = (text) => res.write(`data: ${text}\n\n`);
+  res.writeHead(200, { 'content-type': 'text/event-stream' });
+  send(task(id, contextId, 'WORKING'));
+  for (let at = 0; at < (ends ? EVENTS - 2 : 1); at++) {
+    send(
+      envelope(`{"artifactUpdate":{${ids},"append":${at > 0},"artifact":{"artifactId":"a","parts":${eventParts}}}}`),
+    );
+  }
+  if (!ends) return;
+  send(envelope(`{"statusUpdate":{${ids},"status":{"state":"TASK_STATE_COMPLETED"}}}`));
+  res.end();
+}
+
+function answer(req, res, body) {
+  counts.requests++;
+  if (body.includes(PLANTED)) counts.planted++;
+  const head = body.toString('latin1', 0, 200);
+  if (head.includes('SendStreamingMessage')) return stream(res, !head.includes('"id":"open"'));
+  const text = task(randomUUID(), randomUUID(), 'COMPLETED', `,"artifacts":[{"artifactId":"a","parts":${replyParts}}]`);
+  res.writeHead(200, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(text) }).end(text);
+}
+
+const card = {
+  name: 'Bench',
+  description: 'Answers at once.',
+  version: '1',
+  supportedInterfaces: [{ url: `http://127.0.0.1:${PORT}/`, protocolBinding: 'JSONRPC', protocolVersion: '1.0' }],
+  capabilities: { streaming: true },
+  defaultInputModes: ['text/plain'],
+  defaultOutputModes: ['text/plain'],
+  skills: [],
+};
+
+createServer({ keepAliveTimeout: 600_000 }, (req, res) => {
+  if (req.method === 'GET') return res.end(JSON.stringify(req.url === '/counts' ? counts : card));
+  const chunks = [];
+  req.on('data', (chunk) => chunks.push(chunk)).on('end', () => answer(req, res, Buffer.concat(chunks)));
+}).listen({ port: PORT, host: '127.0.0.1', backlog: 4096 });
