@@ -119,7 +119,8 @@ describe.each(CELLS)('a %s client and a %s agent', (fromName, toName, from, to) 
     await expect.poll(() => JSON.stringify(webhook.at(path)), PATIENTLY).toContain('done, says [EMAIL]');
     const { headers, body } = webhook.at(path).at(-1);
     expect(headers['x-a2a-notification-token']).toBe('of-the-subscriber');
-    if (from.version === '0.3') expect(body).toMatchObject({ kind: 'task', id: taskId, status: { state: 'completed' } });
+    if (from.version === '0.3')
+      expect(body).toMatchObject({ kind: 'task', id: taskId, status: { state: 'completed' } });
     else expect((body.task ?? body.statusUpdate).status.state).toBe('TASK_STATE_COMPLETED');
 
     await client.deletePush(taskId, 'first');

@@ -30,7 +30,7 @@ function stream(res, ends) {
   res.end();
 }
 
-function answer(req, res, body) {
+function answer(_req, res, body) {
   counts.requests++;
   if (body.includes(PLANTED)) counts.planted++;
   const head = body.toString('latin1', 0, 200);
