@@ -3,6 +3,8 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
+    // The SDKs' servers narrate what they do.
+    silent: 'passed-only',
     globalSetup: ['test/support/scratch.ts'],
     // Most tests start real processes. The limits only end a hung test; nothing here measures speed.
     testTimeout: 120_000,

@@ -1,8 +1,9 @@
 // From a name or a URL to a party with its tier.
 import type { AgentConfig } from '../config/agents.js';
 import { ANONYMOUS, type Evidence, type Party } from '../party.js';
+import { unexpectedTier } from '../policy/refusals.js';
 import { classify } from '../policy/tiers.js';
-import { Refusal } from '../refusal.js';
+import type { Refusal } from '../refusal.js';
 import type { Card } from '../trust/cards/card.js';
 import type { Standing } from '../trust/cards/standing.js';
 import type { Setup } from './setup.js';
@@ -48,11 +49,4 @@ export function unnamedInsider({ policy }: Setup): Party {
     signedBy: [],
   };
   return classify(policy, evidence);
-}
-
-function unexpectedTier({ name, tier, because }: Party, agent: AgentConfig | undefined): Refusal | undefined {
-  if (agent?.expect === undefined || agent.expect === tier) return undefined;
-  return new Refusal('CARD_INVALID', "an agent's card does not prove what is expected of it", {
-    detail: `${name} is expected to be ${agent.expect}, and is ${tier}: ${because}`,
-  });
 }

@@ -94,20 +94,22 @@ export class DiskShelf implements Shelf {
     }
   }
 
-  /** Deletes what has expired, in short transactions, and says how many cells that was. */
-  async sweep(): Promise<number> {
-    const due = (limit: number) => [...this.#expiries.getKeys({ end: timeBytes(this.#clock() + 1), limit })];
-    let deleted = 0;
-    while (due(1).length > 0) {
-      await this.#cells.transaction(() => {
-        for (const listing of due(SWEEP_SLICE)) {
-          this.#cells.removeSync(listing.subarray(TIME_BYTES));
-          this.#expiries.removeSync(listing);
-          deleted++;
-        }
-      });
+  get hasExpired(): boolean {
+    return this.#expired(1).length > 0;
+  }
+
+  /** Only inside a transaction. Deletes a slice of what has expired, and says how many cells that was. */
+  sweepSome(): number {
+    const listings = this.#expired(SWEEP_SLICE);
+    for (const listing of listings) {
+      this.#cells.removeSync(listing.subarray(TIME_BYTES));
+      this.#expiries.removeSync(listing);
     }
-    return deleted;
+    return listings.length;
+  }
+
+  #expired(limit: number): Buffer[] {
+    return [...this.#expiries.getKeys({ end: timeBytes(this.#clock() + 1), limit })];
   }
 
   #read(place: Buffer): Buffer | undefined {

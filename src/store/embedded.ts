@@ -20,6 +20,7 @@ import {
   unavailable,
   type Write,
 } from './store.js';
+import { Turnstile } from './turnstile.js';
 
 /** Deferred writes gather for this many milliseconds, and then share one transaction. */
 const GATHER = 10;
@@ -28,17 +29,22 @@ const isVolatile = (write: Write) => keyOf(write).space.volatile;
 
 export async function embeddedStore(dir: string, clock: Clock, log: Logger): Promise<EmbeddedStore> {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
-  const root = open({ path: dir, noSubdir: false });
-  const about = root.openDB<number, string>({ name: 'about', encoding: 'json' });
-  await about.ifNoExists('format', () => about.put('format', STORE_FORMAT));
-  const format = about.get('format');
-  if (format === STORE_FORMAT) return new EmbeddedStore(root, clock, log);
-  await root.close();
-  throw new Error(`the store in ${dir} has format ${format}, and this release reads format ${STORE_FORMAT}`);
+  const turnstile = new Turnstile(dir);
+  return turnstile.alone(async () => {
+    // With batching by event turn lmdb keeps a promise to itself, whose rejection on a full disk would end the process.
+    const root = open({ path: dir, noSubdir: false, eventTurnBatching: false });
+    const about = root.openDB<number, string>({ name: 'about', encoding: 'json' });
+    if (about.get('format') === undefined) about.putSync('format', STORE_FORMAT);
+    const format = about.get('format');
+    if (format === STORE_FORMAT) return new EmbeddedStore(root, turnstile, clock, log);
+    await root.close();
+    throw new Error(`the store in ${dir} has format ${format}, and this release reads format ${STORE_FORMAT}`);
+  });
 }
 
 class EmbeddedStore implements Store {
   readonly #root: RootDatabase;
+  readonly #turnstile: Turnstile;
   readonly #memory: MemoryShelf;
   readonly #disk: DiskShelf;
   readonly #log: Logger;
@@ -50,10 +56,12 @@ class EmbeddedStore implements Store {
   #gathering: NodeJS.Timeout | undefined;
   #flushed: Promise<unknown> = Promise.resolve();
   #swept: Promise<unknown> = Promise.resolve();
+  #paused: Promise<void> | undefined;
   #closed = false;
 
-  constructor(root: RootDatabase, clock: Clock, log: Logger) {
+  constructor(root: RootDatabase, turnstile: Turnstile, clock: Clock, log: Logger) {
     this.#root = root;
+    this.#turnstile = turnstile;
     this.#memory = new MemoryShelf(clock);
     this.#disk = new DiskShelf(root, clock);
     this.#log = log;
@@ -109,7 +117,9 @@ class EmbeddedStore implements Store {
 
   /** Deletes what has expired, and says how many cells that was. */
   async sweep(): Promise<number> {
-    return (await this.#memory.sweep()) + (await this.#disk.sweep());
+    let deleted = await this.#memory.sweep();
+    while (this.#disk.hasExpired) deleted += await this.#transact(() => this.#disk.sweepSome());
+    return deleted;
   }
 
   async close(): Promise<void> {
@@ -151,6 +161,13 @@ class EmbeddedStore implements Store {
 
   /** A child transaction, because only that kind is rolled back if `action` throws half-way. */
   async #transact<Result>(action: () => Result): Promise<Result> {
+    // All who wait go on together, in the order in which they came.
+    if (this.#paused || this.#turnstile.closed) {
+      this.#paused ??= this.#turnstile.reopened().finally(() => {
+        this.#paused = undefined;
+      });
+      await this.#paused;
+    }
     try {
       return await this.#root.childTransaction(action);
     } catch (error) {

@@ -249,7 +249,7 @@ test('a trace says of each rule why it did not apply', () => {
   expect(traceCall(policy, acme, payments, facts())).toEqual([
     { rule: 'r0', result: 'applied', notes: [] },
     { rule: 'r1', result: 'unmatched', notes: ['caller: acme has the tier partner, which is above known'] },
-    { rule: 'r2', result: 'unmatched', notes: ['when: `hops > 3` is false'] },
+    { rule: 'r2', result: 'unmatched', asked: true, notes: ['when: `hops > 3` is false'] },
     { rule: 'r3', result: 'lifted', notes: ['an exception lifts the rule (SEC-1)'] },
   ]);
 });

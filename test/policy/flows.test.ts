@@ -119,7 +119,7 @@ test('a decision says whether another message could get another', () => {
 test('a trace names a condition that threw', () => {
   const policy = policyOf({ flows: flows({ when: 'metadata.tenant == "a"' }) });
   expect(traceFlow(policy, planner, acme, facts())).toEqual([
-    { rule: 'f0', result: 'failed', notes: ['when: no such key at `tenant`'] },
+    { rule: 'f0', result: 'failed', asked: true, notes: ['when: no such key at `tenant`'] },
   ]);
 });
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { loadConfig } from '../../src/config/load.js';
 import { loadPolicy, readPolicy } from '../../src/policy/load.js';
-import { folder } from '../support/command.js';
+import { folder, ROOT } from '../support/command.js';
 
 export const CONFIG = {
   version: 1,
@@ -12,7 +12,7 @@ export const CONFIG = {
     acme: { side: 'external', url: 'https://agents.acme.example', card: 'pin.json', labels: { region: 'eu' } },
     auditor: { side: 'external', url: 'https://auditor.example', card: 'pin.json' },
   },
-  signers: { acme: { jwks: 'pin.json', origins: ['https://agents.acme.example'] } },
+  signers: { acme: { jwks: join(ROOT, 'agent-cards/acme.jwks.json'), origins: ['https://agents.acme.example'] } },
   reviewers: { ana: { token: 'ana', groups: ['treasury'] }, bo: { token: 'bo', groups: ['treasury', 'legal'] } },
 };
 

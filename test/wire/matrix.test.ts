@@ -18,8 +18,8 @@ let finishWork;
 async function execute({ text, message, status, artifact, chunks, canceled }) {
   if (text.startsWith('echo')) return [...message.parts, { text: AGENTS }];
   if (text === 'chunks') return chunks(['mail bob@', 'example.com', ' today']);
-  status('working', `asking ${AGENTS}`);
-  artifact(`draft for ${AGENTS}`, { artifactId: 'draft', lastChunk: true });
+  status('working', `asking ${AGENTS}, `);
+  artifact(`draft for ${AGENTS}, `, { artifactId: 'draft', lastChunk: true });
   await Promise.race([canceled, new Promise((resolve) => (finishWork = resolve))]);
   return `done, says ${AGENTS}`;
 }
@@ -55,16 +55,18 @@ describe.each(CELLS)('a %s client and a %s agent', (fromName, toName, from, to) 
   }
 
   test('send every kind of part', async () => {
+    // The 0.3 SDK's own gRPC codec can neither write nor read a null.
+    const nested = [fromName, toName].includes('grpc-03') ? [true] : [null, true];
     const raw = Buffer.from(`to ${CALLERS}`).toString('base64');
     const { message } = await client.send([
       `echo ${CALLERS}`,
-      { data: { to: CALLERS, count: 3, nested: [null, true] } },
+      { data: { to: CALLERS, count: 3, nested } },
       { raw, mediaType: 'text/plain' },
       { url: 'https://files.example/a.pdf', mediaType: 'application/pdf' },
     ]);
     const parts = [
       { text: 'echo [EMAIL]' },
-      { data: { to: '[EMAIL]', count: 3, nested: [null, true] } },
+      { data: { to: '[EMAIL]', count: 3, nested } },
       { raw: Buffer.from('to [EMAIL]').toString('base64'), mediaType: 'text/plain' },
       { url: 'https://files.example/a.pdf', mediaType: 'application/pdf' },
     ];
@@ -81,7 +83,7 @@ describe.each(CELLS)('a %s client and a %s agent', (fromName, toName, from, to) 
   test('read a task, cancel it, and fail to cancel one that is done', async () => {
     const id = await workingTask();
     const task = await client.getTask(id, { historyLength: 10 });
-    expect(textOf(task)).toBe('draft for [EMAIL]asking [EMAIL]');
+    expect(textOf(task)).toBe('draft for [EMAIL], asking [EMAIL], ');
     expect(textOf(task.history[0])).toBe('work for [EMAIL]');
     const canceled = await client.cancelTask(id);
     expect(canceled.status.state).toBe('TASK_STATE_CANCELED');

@@ -17,6 +17,16 @@ export function readPushBody(body: Json): Payload {
 
 export function writePushBody(payload: Payload, subscriber: Wire): { body: string; contentType: string } {
   const current = subscriber.version === '1.0';
-  const { body } = translatePayload(payload, current ? '1.0' : '0.3-jsonrpc');
-  return { body: stringifyJson(body), contentType: current ? 'application/a2a+json' : 'application/json' };
+  if (current)
+    return { body: stringifyJson(translatePayload(payload, '1.0').body), contentType: 'application/a2a+json' };
+  const { body } = translatePayload(payload, '0.3-jsonrpc');
+  return { body: stringifyJson(payload.dialect === '1.0' ? asTask(body) : body), contentType: 'application/json' };
+}
+
+/** A subscriber of 0.3 reads only tasks. It gets one that holds what the event tells, and can ask for the rest. */
+function asTask(event: Json): Json {
+  if (!isObject(event) || (event.kind !== 'status-update' && event.kind !== 'artifact-update')) return event;
+  const { taskId = '', contextId = '', status = { state: 'working' }, artifact, metadata } = event;
+  const told = { ...(artifact && { artifacts: [artifact] }), ...(metadata && { metadata }) };
+  return { kind: 'task', id: taskId, contextId, status, ...told };
 }

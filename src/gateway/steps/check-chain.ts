@@ -1,6 +1,7 @@
 // A message is admitted to its chain within the limits on hops, loops, budget and rate. Anything else is only rated.
 import type { Admission } from '../../chain/chains.js';
 import type { OpenCall } from '../../chain/open-call.js';
+import { blame } from '../../policy/refusals.js';
 import { Refusal } from '../../refusal.js';
 import { isSend } from '../call.js';
 import type { Bequest } from '../services.js';
@@ -56,15 +57,6 @@ async function admit(call: Decided, admission: Admission<Bequest>): Promise<Open
     await access.look(ids);
     return admit(call, admission);
   }
-}
-
-const LIMIT_OF = { HOP_LIMIT: 'max', LOOP_DETECTED: 'revisits', CALL_BUDGET: 'budget' } as const;
-
-/** The chain knows the limit that was passed; the decision knows the rule that set it. */
-function blame(refusal: Refusal, { hopRules }: Decided['terms']): Refusal {
-  const { reason, message, detail } = refusal;
-  const rule = Object.entries(LIMIT_OF).flatMap(([cause, limit]) => (cause === reason && hopRules[limit]) || []);
-  return rule.length > 0 ? new Refusal(reason, message, { detail, rules: rule }) : refusal;
 }
 
 function parentSpan({ lineage: { parent } }: Decided): TraceContext | undefined {

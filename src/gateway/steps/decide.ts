@@ -1,12 +1,11 @@
 // The policy says whether the call may be made, with what authority, and what may move in it. Only a caller that has
 // passed learns whether the agent is well and whether the task exists.
 import type { AgentInterface } from '../../a2a/protocol.js';
-import { ANONYMOUS } from '../../party.js';
 import { decideCall } from '../../policy/decide-call.js';
 import { decideFlow } from '../../policy/decide-flow.js';
 import type { CallDecision, Facts, FlowDecision } from '../../policy/decision.js';
 import { factsOf } from '../../policy/facts.js';
-import { callDenied } from '../../policy/refusals.js';
+import { listRefused } from '../../policy/refusals.js';
 import { authorize, type Scopes } from '../../trust/authority/scopes.js';
 import { invalidCard } from '../../trust/cards/card.js';
 import { isSend } from '../call.js';
@@ -36,7 +35,8 @@ export async function decide(call: Placed): Promise<Decided> {
     const { refusal } = decideCall(policy, from, callee.party, { ...facts, permission: 'push' });
     if (refusal) throw refusal;
   }
-  if (from.name === ANONYMOUS && request.operation.startsWith('List')) throw callDenied('`anonymous` gets no lists');
+  const noLists = listRefused(from, request.operation);
+  if (noLists) throw noLists;
   const scopes = grantedScopes(call, terms, now);
 
   const flowDecision = decideFlow(policy, from, callee.party, facts);
