@@ -3,13 +3,19 @@ import type { Link } from '../context/references/link.js';
 import type { NewReference, Origin } from '../context/references/references.js';
 import type { Party } from '../party.js';
 import type { Facts, FlowDecision } from '../policy/decision.js';
-import type { Conversation } from './conversation.js';
+import { appliedBy } from './applied.js';
+import type { Call, Services } from './call.js';
 
 export type Refer = (terms: Omit<NewReference, keyof Origin>) => Promise<Link>;
 
+interface Making {
+  readonly call: Pick<Call, 'id' | 'root' | 'policy' | 'baseUrl'>;
+  readonly services: Pick<Services, 'references'>;
+}
+
 /** To be called before the payload is changed, since the conditions read it as it came. */
 export function referFor(
-  { conversation, from, to }: { conversation: Conversation; from: Party; to: Party },
+  { conversation, from, to }: { conversation: Making; from: Party; to: Party },
   { varies, plan }: FlowDecision,
   facts: Facts,
 ): Refer {
@@ -26,6 +32,7 @@ export function referFor(
     revision: call.policy.revision,
     baseUrl: call.baseUrl(to.side),
     asked,
+    applied: appliedBy(plan, call.policy),
   };
   return (terms) => services.references.create({ ...origin, ...terms });
 }

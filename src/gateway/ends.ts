@@ -11,6 +11,8 @@ export interface Connection {
   readonly remoteAddress: string;
   /** Only if the listener's `clientCa` vouches for it. */
   readonly certificate: X509Certificate | undefined;
+  /** One was shown, and `clientCa` does not vouch for it. */
+  readonly certificateRejected?: boolean;
 }
 
 /** A listed agent by its name, or an unlisted one by the origin and the undecoded rest of the path under `/via/`. */

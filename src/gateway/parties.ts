@@ -3,7 +3,7 @@ import type { AgentConfig } from '../config/agents.js';
 import { ANONYMOUS, type Evidence, type Party } from '../party.js';
 import { unexpectedTier } from '../policy/refusals.js';
 import { classify } from '../policy/tiers.js';
-import type { Refusal } from '../refusal.js';
+import { Refusal } from '../refusal.js';
 import type { Card } from '../trust/cards/card.js';
 import type { Standing } from '../trust/cards/standing.js';
 import type { Setup } from './setup.js';
@@ -28,6 +28,12 @@ export async function partyNamed(setup: Setup, name: string): Promise<Party> {
   const fault = unexpectedTier(party, agentNamed(setup, name));
   if (fault) throw fault;
   return party;
+}
+
+/** For a name that was stored. An agent that has been taken out of the configuration must not live on as `anonymous`. */
+export async function partyStillKnown(setup: Setup, name: string): Promise<Party> {
+  if (name === ANONYMOUS || URL.canParse(name) || agentNamed(setup, name)) return partyNamed(setup, name);
+  throw new Refusal('GONE', 'this is no longer served', { detail: `${name} is no longer an agent of this gateway` });
 }
 
 export function calleeOf(setup: Setup, { evidence, card, refusal }: Standing): Callee {

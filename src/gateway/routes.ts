@@ -1,17 +1,30 @@
 // What a listener serves beside agents' calls and cards.
 import type { ServerResponse } from 'node:http';
-import { Router } from 'express';
+import { type RequestHandler, Router } from 'express';
+import type { AuditEvent } from '../audit/record.js';
 import type { Side } from '../party.js';
 import { RESOURCE_METADATA_PATH, resourceMetadata } from '../trust/authority/metadata.js';
+import { packEpisodes, readEpisode, searchEpisodes } from './context/serve-episodes.js';
+import { serveReference } from './context/serve-reference.js';
+import { amendValue, deleteValue, readValue, writeValue } from './context/shared-values.js';
 import { readJsonBody } from './listeners/body.js';
 import { connectionOf } from './listeners/connection.js';
-import { answerPlainly } from './plain-route.js';
+import { answerPlainly, type PlainRequest } from './plain-route.js';
 import { relayPush } from './push/relay-push.js';
 import { type Gateway, listenerOn } from './services.js';
 
 /** The router is bare: its requests and responses are Node's own, with `params`. */
 export function routesOf(side: Side, current: () => Gateway): Router {
   const routes = Router();
+  const plainly =
+    (event: AuditEvent, answer: (request: PlainRequest, id: string) => Promise<void>): RequestHandler =>
+    (req, res) => {
+      const [gateway, connection] = [current(), connectionOf(req, side)];
+      const id = [req.params.id ?? []].flat().join('/');
+      return answerPlainly(gateway, connection, event, res, (ledger) =>
+        answer({ gateway, connection, ledger, req, res }, id),
+      );
+    };
 
   routes.get('/.well-known/jwks.json', (_req, res) => sendPublic(res, current().setup.signingKeys.jwks));
 
@@ -21,17 +34,25 @@ export function routesOf(side: Side, current: () => Gateway): Router {
     sendPublic(res, resourceMetadata(setup.config, side, listenerOn(services, side).url + path));
   });
 
-  routes.post('/push/:id', (req, res) => {
-    const gateway = current();
-    const connection = connectionOf(req, side);
-    const read = () => readJsonBody(req, { limits: gateway.setup.config.limits, inFlight: gateway.services.inFlight });
-    return answerPlainly(gateway, connection, 'push', res, async (ledger) => {
-      await relayPush(gateway, ledger, { id: req.params.id, headers: connection.headers, read });
-      res.writeHead(200, { 'content-length': 0 }).end();
-    });
-  });
+  routes.post('/push/:id', plainly('push', servePush));
+  routes.get('/refs/:id', plainly('reference', serveReference));
+  routes
+    .route('/context/*id')
+    .get(plainly('context', readValue))
+    .put(plainly('context', writeValue))
+    .patch(plainly('context', amendValue))
+    .delete(plainly('context', deleteValue));
+  routes.get('/episodes', plainly('episode', searchEpisodes));
+  routes.post('/episodes/packets', plainly('episode', packEpisodes));
+  routes.get('/episodes/:id', plainly('episode', readEpisode));
 
   return routes;
+}
+
+async function servePush({ gateway, connection, ledger, req, res }: PlainRequest, id: string): Promise<void> {
+  const read = () => readJsonBody(req, { limits: gateway.setup.config.limits, inFlight: gateway.services.inFlight });
+  await relayPush(gateway, ledger, { id, headers: connection.headers, read });
+  res.writeHead(200, { 'content-length': 0 }).end();
 }
 
 function sendPublic(res: ServerResponse, document: object): void {

@@ -6,7 +6,9 @@ import type { Clock } from '../clock.js';
 import type { Config } from '../config/config.js';
 import type { Call as ShapedCall } from '../content/call.js';
 import { createShaper, type Flows, type Shaper } from '../content/shaper.js';
+import { Episodes } from '../context/episodes/episodes.js';
 import { createReferences, type References } from '../context/references/references.js';
+import { SharedContext } from '../context/shared/shared-context.js';
 import type { Keyring } from '../keys/keyring.js';
 import { loadKeyring } from '../keys/secret.js';
 import { loadSigningKeys } from '../keys/signing.js';
@@ -39,6 +41,8 @@ export interface Services {
   readonly telemetry: Telemetry;
   readonly chains: Chains<Bequest>;
   readonly references: References;
+  readonly sharedContext: SharedContext;
+  readonly episodes: Episodes;
   readonly shaper: Shaper;
   readonly tasks: Owners;
   readonly contexts: Owners;
@@ -60,7 +64,8 @@ export async function openServices(config: Config, log: Logger, clock: Clock): P
   const keyring = loadKeyring(config);
   const store = await openStore(config, clock, log);
   const audit = await openAuditLog({ config, keyring, signingKeys: loadSigningKeys(config, keyring), log, clock });
-  const references = createReferences({ store, keyring, clock, config });
+  const storage = { store, keyring, clock, config };
+  const references = createReferences(storage);
   const inFlight = new BytesInFlight(config.limits.bytesInFlight);
   const { taskMemory } = config;
   return {
@@ -72,7 +77,9 @@ export async function openServices(config: Config, log: Logger, clock: Clock): P
     telemetry: await openTelemetry(audit, log),
     chains: new Chains(store, keyring, clock, { taskMemory }),
     references,
-    shaper: createShaper({ store, keyring, clock, config, references, log }),
+    sharedContext: new SharedContext(storage),
+    episodes: new Episodes(storage),
+    shaper: createShaper({ ...storage, references, log }),
     tasks: new Owners('tasks', store, keyring, clock, taskMemory),
     contexts: new Owners('contexts', store, keyring, clock, taskMemory),
     relays: new Relays(store, keyring, clock, taskMemory),

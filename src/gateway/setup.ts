@@ -27,6 +27,8 @@ export interface Setup {
   readonly hosts: ReadonlyMap<string, string>;
   /** Some rule marks chains. If none does, no reply needs to look for marks. */
   readonly marks: boolean;
+  /** Some rule keeps episodes. */
+  readonly episodes: boolean;
 }
 
 export function buildSetup(services: Services, config: Config, policy: Policy, previous?: Setup): Setup {
@@ -50,6 +52,7 @@ export function buildSetup(services: Services, config: Config, policy: Policy, p
     callable: Object.keys(config.agents).filter((name) => config.agents[name]?.url !== undefined),
     hosts: new Map(hosted.map(({ name, host }) => [host.toLowerCase(), name])),
     marks: policy.flows.some(({ mark }) => mark !== undefined && mark.length > 0),
+    episodes: policy.flows.some(({ episodes }) => episodes !== undefined),
   };
 }
 

@@ -17,6 +17,7 @@ import { endToEndHeaders } from './headers.js';
 import { type Ledger, notesOfShaping } from './ledger.js';
 import type { Gateway } from './services.js';
 import { type Ids, idsOf } from './tasks/access.js';
+import type { Witness } from './witness.js';
 
 export interface Course {
   readonly callee: Party;
@@ -24,6 +25,7 @@ export interface Course {
   readonly operation: Operation;
   readonly flow: Flow;
   readonly open: OpenCall;
+  readonly witnesses: readonly (Witness | undefined)[];
   /** Makes the task and the context that the agent has named the caller's. */
   adopt(ids: Ids): void;
 }
@@ -56,18 +58,20 @@ export class WayBack {
   }
 
   async pass(payload: Payload, contents: Contents, given?: HeaderMap): Promise<Passed> {
-    const { callee, caller, flow, open } = this.#course;
+    const { callee, caller, flow, open, witnesses } = this.#course;
     const { policy, marks: usesMarks } = this.#gateway.setup;
     const facts = this.#facts(contents, usesMarks ? await open.marks() : []);
     const decision = decideFlow(policy, callee, caller, facts);
     this.#ledger.notes.rules = decision.rules;
     if (usesMarks && !decision.refusal) await open.mark(decision.plan.mark);
     this.#notice(payload);
+    for (const witness of witnesses) if (witness?.hear) await witness.hear(payload);
 
     const shaped = await flow.shape(payload, decision, facts, contents);
     const { headers, changes } = given ? await this.#headers(given, decision) : { headers: {}, changes: [] };
     const marks = usesMarks ? [...new Set([...facts.marks, ...decision.plan.mark])] : undefined;
     await this.#ledger.record('allowed', { ...notesOfShaping(decision, shaped, changes), marks });
+    for (const witness of witnesses) witness?.annotate?.(payload);
     return { payloads: shaped.payloads, headers };
   }
 

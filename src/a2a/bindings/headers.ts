@@ -19,12 +19,21 @@ function crosses(name: string): boolean {
   return !(OF_THE_HOP.has(name) || name.startsWith(':') || name.startsWith('grpc-') || name.endsWith('-bin'));
 }
 
+/** RFC 9110, section 7.6.1: `Connection` can name further headers that end with the hop. */
+function namedByConnection(connection: RawHeaders[string]): string[] | undefined {
+  if (connection === undefined || connection === 'keep-alive') return undefined;
+  return String(connection)
+    .toLowerCase()
+    .split(/\s*,\s*/);
+}
+
 /** The headers as the pipeline sees them. */
 export function readHeaders(raw: RawHeaders): HeaderMap {
   const headers: HeaderMap = {};
+  const named = namedByConnection(raw.connection);
   for (const name of Object.keys(raw)) {
     const value = raw[name];
-    if (value === undefined || !crosses(name)) continue;
+    if (value === undefined || !crosses(name) || named?.includes(name)) continue;
     const text = Array.isArray(value) ? value.join(', ') : String(value);
     const key = name === EXTENSIONS_IN_03 ? EXTENSIONS : name;
     headers[key] = key === EXTENSIONS && headers[key] ? `${headers[key]}, ${text}` : text;

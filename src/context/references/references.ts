@@ -21,7 +21,12 @@ const askedSchema = z.object({
   data: z.array(z.unknown()).readonly().optional(),
   metadata: z.record(z.string(), z.unknown()).readonly().optional(),
 });
-const aboutSchema = z.object({ layout: layoutSchema, asked: askedSchema });
+const aboutSchema = z.object({
+  layout: layoutSchema,
+  asked: askedSchema,
+  /** The steps of the flow rules that the content has been through. */
+  applied: z.array(z.string()).readonly(),
+});
 export type About = z.infer<typeof aboutSchema>;
 
 /** The flow in which a reference is made. It is the same for all of one payload. */
@@ -30,6 +35,7 @@ export interface Origin
   /** The public URL of the listener that the recipient uses. */
   readonly baseUrl: string;
   readonly asked?: About['asked'];
+  readonly applied?: About['applied'];
 }
 
 export interface NewReference extends Origin, Pick<Grant, 'rule' | 'reads' | 'maxTokens'> {
@@ -95,7 +101,8 @@ export class References {
       if (stored) return link(token, stored.row);
     }
     const [token = randomToken()] = tokens;
-    return link(token, await this.#grant(idOf(token), wanted, { layout, asked: wanted.asked ?? {} }, body, hash));
+    const about = { layout, asked: wanted.asked ?? {}, applied: wanted.applied ?? [] };
+    return link(token, await this.#grant(idOf(token), wanted, about, body, hash));
   }
 
   /** The reference at the end of a URL, in any state. */

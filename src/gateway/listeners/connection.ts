@@ -7,11 +7,13 @@ import type { Connection } from '../ends.js';
 /** Who is on the line. Its headers are those that may cross: not `host`, `content-type` and their like. */
 export function connectionOf(req: IncomingMessage, side: Side): Connection {
   const socket: Partial<Pick<TLSSocket, 'remoteAddress' | 'authorized' | 'getPeerX509Certificate'>> = req.socket;
+  const shown = socket.getPeerX509Certificate?.();
   return {
     side,
     headers: readHeaders(req.headers),
     remoteAddress: socket.remoteAddress ?? '',
-    certificate: socket.authorized ? socket.getPeerX509Certificate?.() : undefined,
+    certificate: socket.authorized ? shown : undefined,
+    certificateRejected: shown !== undefined && !socket.authorized,
   };
 }
 

@@ -8,12 +8,12 @@ import { subjectOf } from '../../a2a/place.js';
 import type { Payload } from '../../a2a/protocol.js';
 import { walk } from '../../a2a/walk.js';
 import { revealIds } from '../../content/aliases.js';
-import { ANONYMOUS, type Party } from '../../party.js';
 import { mayCall } from '../../policy/decide-call.js';
 import { callDenied } from '../../policy/refusals.js';
 import { Refusal } from '../../refusal.js';
+import { episodeKeeper } from '../context/episode-keeper.js';
 import type { Ledger } from '../ledger.js';
-import { agentNamed, partyNamed } from '../parties.js';
+import { agentNamed, partyStillKnown } from '../parties.js';
 import { type Gateway, openFlows } from '../services.js';
 import { idsOf, taskNotFound } from '../tasks/access.js';
 import { WayBack } from '../way-back.js';
@@ -35,7 +35,10 @@ export async function relayPush(gateway: Gateway, ledger: Ledger, { id, headers,
   const relay = await services.relays.find(id);
   if (!relay) throw new Refusal('NOT_FOUND', 'no such webhook');
   if (!showsSecret(headers, relay)) throw new Refusal('UNAUTHENTICATED', "the webhook's token is missing or wrong");
-  const [callee, caller] = await Promise.all([known(gateway, relay.scope.callee), known(gateway, relay.subscriber)]);
+  const [callee, caller] = await Promise.all([
+    partyStillKnown(setup, relay.scope.callee),
+    partyStillKnown(setup, relay.subscriber),
+  ]);
   ledger.noteSender(callee);
   ledger.noteRecipient(caller);
   ledger.notes.operation = 'PushNotification';
@@ -57,7 +60,9 @@ export async function relayPush(gateway: Gateway, ledger: Ledger, { id, headers,
 
   const call = { id: ledger.call, root: open.root, caller, callee, taskId, contextId, streams: false };
   const flow = openFlows(gateway, call).push(id);
-  const way = new WayBack(gateway, ledger, { callee, caller, operation: 'SubscribeToTask', flow, open, adopt() {} });
+  const witnesses = [episodeKeeper(gateway, { ...call, call: call.id })];
+  const course = { callee, caller, flow, open, witnesses, adopt() {} };
+  const way = new WayBack(gateway, ledger, { ...course, operation: 'SubscribeToTask' });
   for (const shaped of (await way.pass(payload, contents)).payloads) await deliver(gateway, relay, shaped);
 }
 
@@ -65,12 +70,6 @@ function showsSecret(headers: HeaderMap, { secret }: Relay): boolean {
   const digest = (text: string) => createHash('sha256').update(text).digest();
   const shown = [headers[TOKEN_HEADER], headers.authorization?.split(' ').at(-1)];
   return shown.some((token) => token !== undefined && timingSafeEqual(digest(token), digest(secret)));
-}
-
-/** An agent that has been taken out of the configuration must not live on as `anonymous`. */
-async function known({ setup }: Gateway, name: string): Promise<Party> {
-  if (name === ANONYMOUS || URL.canParse(name) || agentNamed(setup, name)) return partyNamed(setup, name);
-  throw new Refusal('GONE', 'this webhook is no longer served');
 }
 
 /** A task that nobody owns yet is the one that the subscriber's send has just begun. */

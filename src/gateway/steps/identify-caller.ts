@@ -22,9 +22,10 @@ export async function identifyCaller(call: Call): Promise<Identified> {
 }
 
 export function identify(gateway: Gateway, connection: Connection): Caller | Promise<Caller> {
-  const { side, headers, remoteAddress, certificate } = connection;
+  const { side, headers, remoteAddress, certificate, certificateRejected } = connection;
   const resourceMetadata = resourceMetadataUrl(gateway, connection);
-  return gateway.setup.identities.identify({ side, headers, remoteAddress, certificate, resourceMetadata });
+  const arrival = { side, headers, remoteAddress, certificate, certificateRejected, resourceMetadata };
+  return gateway.setup.identities.identify(arrival);
 }
 
 export function resourceMetadataUrl({ services }: Gateway, { side }: Connection): string {

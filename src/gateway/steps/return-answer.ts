@@ -20,6 +20,7 @@ export function returnAnswer(call: Forwarded): Promise<void> {
     operation: call.request.operation,
     flow: call.flows.reply,
     open,
+    witnesses: call.witnesses,
     adopt: (ids) => access.adopt(ids, () => open.bookmark()),
   });
   if ('events' in answer) return returnEvents(call, way, answer.events, answer.headers);

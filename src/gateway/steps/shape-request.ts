@@ -4,6 +4,8 @@ import { stringifyJson } from '../../a2a/json.js';
 import type { Flows } from '../../content/shaper.js';
 import { crossesBoundary } from '../../party.js';
 import type { Delegation } from '../../trust/authority/delegation.js';
+import { isSend } from '../call.js';
+import { episodeKeeper } from '../context/episode-keeper.js';
 import { addChainHeaders, addTraceHeader, endToEndHeaders } from '../headers.js';
 import { notesOfShaping } from '../ledger.js';
 import { relayWebhook, webhooksOf } from '../push/webhooks.js';
@@ -11,6 +13,7 @@ import { listenerOn, openFlows } from '../services.js';
 import { idsOf } from '../tasks/access.js';
 import { type Listing, readListing } from '../tasks/lists.js';
 import { urlOfInterface } from '../upstream/interfaces.js';
+import type { Witness } from '../witness.js';
 import type { Admitted } from './check-chain.js';
 
 export interface Shaped extends Admitted {
@@ -19,6 +22,7 @@ export interface Shaped extends Admitted {
   readonly headers: HeaderMap;
   /** Only for `ListTasks`. */
   readonly listing: Listing | undefined;
+  readonly witnesses: (Witness | undefined)[];
 }
 
 /** Nothing that a detector knows is shorter. */
@@ -46,7 +50,14 @@ export async function shapeRequest(call: Admitted): Promise<Shaped> {
     relayed.refill(request.payload);
     await services.store.commit([relayed.write]);
   }
-  return Object.assign(call, { flows, headers, listing });
+  return Object.assign(call, { flows, headers, listing, witnesses: [episodeOf(call, taskId)] });
+}
+
+function episodeOf(call: Admitted, taskId: string | undefined): Witness | undefined {
+  const { id, open, lineage, from: caller, callee, facts, request } = call;
+  const chain = { call: id, root: open.root, parentCall: lineage.parent?.call };
+  const sent = isSend(request) ? request.payload : undefined;
+  return episodeKeeper(call, { ...chain, caller, callee: callee.party, taskId, facts, sent });
 }
 
 function subscriptionOf({ services, caller, callee, access, request, subject }: Admitted) {

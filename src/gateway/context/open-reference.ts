@@ -1,0 +1,85 @@
+// Who may read a reference, and what of it. Nothing is taken from the moment of its making: the parties are classified
+// anew, and the content passes whatever the rules have come to ask for since.
+import type { Change } from '../../change.js';
+import { stillDue } from '../../content/applied.js';
+import { hasActions } from '../../content/shaping.js';
+import { type Document, type Layout, toDocument, toParts } from '../../context/document.js';
+import type { Reference } from '../../context/references/grant.js';
+import { checkLive } from '../../context/references/references.js';
+import type { Party } from '../../party.js';
+import type { FlowDecision } from '../../policy/decision.js';
+import { callDenied, flowDenied } from '../../policy/refusals.js';
+import { tierNames } from '../../policy/tiers.js';
+import { Refusal } from '../../refusal.js';
+import type { Connection } from '../ends.js';
+import type { Ledger } from '../ledger.js';
+import { partyStillKnown } from '../parties.js';
+import type { Gateway } from '../services.js';
+import { agentOn, type Crossing, checkAcquainted, crossing } from './readers.js';
+
+export interface Readable {
+  readonly reference: Reference;
+  readonly layout: Layout;
+  /** Present if the rules changed it. Otherwise the stored bytes are sent as they are. */
+  readonly body?: Buffer;
+}
+
+export async function openReference(
+  gateway: Gateway,
+  connection: Connection,
+  ledger: Ledger,
+  token: string,
+): Promise<Readable> {
+  const { services, setup } = gateway;
+  const reference = await services.references.find(token);
+  // A link that was made for one of our agents opens nothing from outside, wherever it has been pasted.
+  if (reference?.to.side !== connection.side) throw new Refusal('NOT_FOUND', 'there is no such reference');
+  const { id, root, call, hops } = reference;
+  ledger.note({ from: reference.from.name, to: reference.to.name, root, parent: call, hops, facts: { reference: id } });
+  if (reference.bind && (await agentOn(gateway, connection)).name !== reference.to.name) {
+    throw callDenied('the reference is bound to another agent');
+  }
+  checkLive(reference);
+
+  const [from, to] = await Promise.all([
+    partyStillKnown(setup, reference.from.name),
+    partyStillKnown(setup, reference.to.name),
+  ]);
+  ledger.noteSender(from);
+  ledger.noteRecipient(to);
+  checkNotDemoted(gateway, reference, to);
+  checkAcquainted(gateway, from, to);
+
+  const { layout, asked, applied } = await services.references.about(reference);
+  const way = crossing(gateway, { ...reference, ...asked, call: call ?? ledger.call, from, to });
+  ledger.note({ rules: way.decision.rules });
+  const plan = stillDue(way.decision.plan, setup.policy, applied);
+  if (!hasActions(plan)) return { reference, layout };
+
+  const stored = { layout, body: await services.references.read(reference) };
+  const { document, changes } = await shapeAgain(stored, way, { ...way.decision, plan });
+  if (!document) throw flowDenied(from, to, way.decision.rules);
+  ledger.note({ changes });
+  return { reference, ...document };
+}
+
+function checkNotDemoted({ setup }: Gateway, { to: then }: Reference, now: Party): void {
+  const tiers = tierNames(setup.policy);
+  const isDemoted = tiers.includes(then.tier) && tiers.indexOf(now.tier) > tiers.indexOf(then.tier);
+  if (isDemoted || now.side !== then.side) {
+    throw callDenied(`${now.name} was given the reference as ${then.tier}, and is now ${now.tier}`);
+  }
+}
+
+async function shapeAgain(
+  stored: Document,
+  { flow }: Crossing,
+  decision: FlowDecision,
+): Promise<{ document: Document | undefined; changes: Change[] }> {
+  const results = [];
+  for (const part of toParts(stored)) results.push(await flow.part(part, decision));
+  const changes = results.flatMap((result) => result.changes);
+  const parts = results.flatMap(({ part }) => part ?? []);
+  if (parts.length === 0) return { document: undefined, changes };
+  return { document: changes.length > 0 ? toDocument(parts) : stored, changes };
+}
