@@ -2,7 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
+import { HANDOFF } from '../src/a2a/protocol.js';
 import { configSchema } from '../src/config/config.js';
+import { recordSchema } from '../src/handoff/record.js';
 import { policyFileSchema } from '../src/policy/file.js';
 import { testFileSchema } from '../src/rehearsal/cases/file.js';
 
@@ -40,7 +42,8 @@ const REFERENCES: readonly Reference[] = [
 
 /** The content of each generated file, by its path from the project's root. */
 export function generateReference(): Record<string, string> {
-  return Object.fromEntries(
+  const handoff = { title: 'Handoff record', ...z.toJSONSchema(recordSchema, { io: 'input' }), $id: HANDOFF };
+  const pages = Object.fromEntries(
     REFERENCES.flatMap((reference) => {
       const schema = z.toJSONSchema(reference.schema, { io: 'input', target: 'draft-7' });
       return [
@@ -52,6 +55,7 @@ export function generateReference(): Record<string, string> {
       ];
     }),
   );
+  return { ...pages, 'schemas/handoff.json': `${JSON.stringify(handoff, null, 2)}\n` };
 }
 
 /** The loader takes one value where a list is expected, so an editor must too. */

@@ -18,6 +18,7 @@ export const REASONS = {
   GONE: 410,
   CONFLICT: 412,
   TIMEOUT: 408,
+  OUTCOME_UNKNOWN: 409,
 } as const;
 
 export type Reason = keyof typeof REASONS;

@@ -28,6 +28,9 @@ export function dialectOf({ binding, version }: Wire): Dialect {
   return binding === 'jsonrpc' ? '0.3-jsonrpc' : '0.3-proto';
 }
 
+/** The URI of the handoff extension, and the key of its record in a message's metadata. */
+export const HANDOFF = 'urn:a2a-customs:handoff:v1';
+
 /** What a call rule can allow. */
 export const PERMISSIONS = ['send', 'read', 'cancel', 'push', 'card'] as const;
 export type Permission = (typeof PERMISSIONS)[number];

@@ -1,11 +1,17 @@
-// The admin listener: probes and metrics, which need no token.
+// The admin listener: probes and metrics, which need no token; the API, which does; and the console, which calls it.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createServer as createTlsServer, Server as TlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import express from 'express';
+import { fileURLToPath } from 'node:url';
+import express, { type Express } from 'express';
+import type { Config } from '../config/config.js';
 import type { AdminListenerConfig } from '../config/listen.js';
 import { cannotListen, type RunningGateway } from '../gateway/gateway.js';
-import { METRICS_CONTENT_TYPE } from '../gateway/telemetry/metrics.js';
+import { urlOfListener } from '../gateway/listeners/listener.js';
+import { readTls } from '../gateway/listeners/port.js';
+import { apiOf } from './api/api.js';
+import { probesOf } from './probes.js';
 
 export interface Admin {
   readonly url: string;
@@ -13,30 +19,42 @@ export interface Admin {
   close(): Promise<void>;
 }
 
-export async function startAdmin(running: RunningGateway, config: AdminListenerConfig): Promise<Admin> {
-  const { store, audit, telemetry } = running.services;
-  const storeHealthy = () =>
-    store.ping().then(
-      () => true,
-      () => false,
-    );
-  const app = express().disable('x-powered-by');
-  app.get('/healthz', (_req, res) => res.json({ status: 'ok' }));
-  app.get('/readyz', async (_req, res) => {
-    const checks = { store: await storeHealthy(), audit: audit.healthy(), accepting: !running.draining };
-    res.status(Object.values(checks).every(Boolean) ? 200 : 503).json(checks);
-  });
-  app.get('/metrics', async (_req, res) => {
-    const status = { revision: running.current.setup.policy.revision, storeHealthy: await storeHealthy() };
-    res.type(METRICS_CONTENT_TYPE).send(telemetry.metrics(status));
-  });
+const CONSOLE = fileURLToPath(new URL('console', import.meta.url));
 
-  const server = createServer(app).listen(config.address.port, config.address.host);
+/** The page runs its own script alone, and can reach nothing but this listener. */
+const HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'x-content-type-options': 'nosniff',
+  'referrer-policy': 'no-referrer',
+  'cache-control': 'no-store',
+};
+
+function appOf(running: RunningGateway): Express {
+  return express()
+    .disable('x-powered-by')
+    .disable('etag')
+    .set('env', 'production')
+    .use((_req, res, next) => {
+      res.set(HEADERS);
+      next();
+    })
+    .use(probesOf(running))
+    .use('/api', apiOf(running))
+    .use(express.static(CONSOLE, { cacheControl: false }));
+}
+
+export async function startAdmin(running: RunningGateway, config: AdminListenerConfig): Promise<Admin> {
+  const tls = ({ listen, dir }: Config) => {
+    const files = listen.admin?.tls ?? config.tls;
+    return files && { ...readTls(files, dir), requestCert: files.clientCa !== undefined };
+  };
+  const options = tls(running.current.setup.config);
+  const server = options ? createTlsServer(options, appOf(running)) : createServer(appOf(running));
+  running.onReload((next) => server instanceof TlsServer && server.setSecureContext(tls(next) ?? {}));
+  server.listen(config.address.port, config.address.host);
   await once(server, 'listening').catch((cause) => Promise.reject(cannotListen('admin', config, cause)));
   const { port } = server.address() as AddressInfo;
-  return {
-    url: `http://${config.address.host}:${port}`,
-    port,
-    close: async () => server.close().closeAllConnections(),
-  };
+  return { url: urlOfListener(config, port), port, close: async () => server.close().closeAllConnections() };
 }

@@ -20,6 +20,7 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   audit: () => import('./commands/audit.js'),
   card: () => import('./commands/card.js'),
   refs: () => import('./commands/refs.js'),
+  holds: () => import('./commands/holds.js'),
 };
 
 async function run(): Promise<void> {

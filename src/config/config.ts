@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { agent, egress, signer } from './agents.js';
 import { audit } from './audit.js';
 import { cards } from './cards.js';
+import { holds } from './holds.js';
 import { learning } from './learning.js';
 import { limits } from './limits.js';
 import { listen } from './listen.js';
@@ -30,7 +31,11 @@ export const configSchema = z.strictObject({
     .default({})
     .describe('The agents that the gateway knows, by name.'),
   signers: z.record(z.string(), signer).default({}).describe('Those whose signature on a card is evidence, by name.'),
-  reviewers: z.record(z.string(), reviewer).default({}).describe('The people who answer holds, by name.'),
+  reviewers: z
+    .record(z.string().regex(/^[\p{L}\p{N}][^\p{C}]{0,99}$/u), reviewer)
+    .default({})
+    .describe('The people who answer holds, by name.'),
+  holds: holds.prefault({}).describe('The queue of calls that wait for a person.'),
   egress: egress.prefault({}).describe('What the gateway may dial, and how.'),
   cards: cards.prefault({}).describe("How agents' cards are fetched and refreshed."),
   audit: audit.prefault({}),

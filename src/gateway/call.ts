@@ -2,10 +2,12 @@
 import type { Request } from '../a2a/exchange.js';
 import { newId } from '../audit/id.js';
 import type { Inbound } from './ends.js';
+import type { Claim } from './handoff/claim.js';
 import { Ledger, type Notes } from './ledger.js';
 import type { Gateway, Services } from './services.js';
 import type { Setup } from './setup.js';
 import type { WatchedCall } from './telemetry/telemetry.js';
+import type { Witness } from './witness.js';
 
 export class Call implements Gateway {
   readonly id = newId();
@@ -18,6 +20,13 @@ export class Call implements Gateway {
   summary: Notes | undefined;
   /** The caller left while the agent was at work. */
   abandoned = false;
+  /** The request may have reached the agent. */
+  forwarded = false;
+  /** Under a rule that runs a message only once. */
+  claim: Claim | undefined;
+  /** For a held call's task: the id by which the caller knows it. */
+  shownTaskId: string | undefined;
+  readonly witnesses: (Witness | undefined)[] = [];
   readonly #endings: (() => void)[] = [];
 
   constructor({ services, setup }: Gateway, inbound: Inbound) {

@@ -1,6 +1,8 @@
 /** The two ends of the pipeline. Behind these interfaces lie HTTP, SSE and gRPC; in front of them nothing knows which. */
 import type { X509Certificate } from 'node:crypto';
 import type { HeaderMap, Reply, Request } from '../a2a/exchange.js';
+import type { HeldCall, Hold } from '../handoff/holds/hold.js';
+import type { Principal } from '../handoff/kept.js';
 import type { Side } from '../party.js';
 import type { Refusal } from '../refusal.js';
 
@@ -20,8 +22,20 @@ export type Target =
   /** `atHost` says that it was asked for at its own `host`. */
   { readonly agent: string; readonly atHost?: boolean } | { readonly origin: string; readonly path: string };
 
+/** On what authority the gateway makes a call in a caller's name. */
+export interface Mandate {
+  readonly caller: Principal;
+  /** A read or a cancellation that follows from a send which was allowed, and needs no rule of its own. */
+  readonly owed?: boolean;
+  /** For a hold that has been approved. */
+  readonly release?: Pick<Hold, 'id' | 'approvedBy' | 'answer'> &
+    Pick<HeldCall, 'bookmark' | 'scopes' | 'ours' | 'carried'>;
+}
+
 /** The caller's end of one call. */
 export interface Inbound extends Connection {
+  /** Only for a call that the gateway makes itself. */
+  readonly mandate?: Mandate;
   /** Reads the body within the limits and parses it, once. Rejects with a refusal. */
   read(): Promise<{ readonly target: Target; readonly request: Request }>;
   /** Runs `listener` if the caller leaves before the call has ended, at once if it already has. */

@@ -1,11 +1,14 @@
 // A running gateway: its services, the files in force, and the listeners for agents.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Clock } from '../clock.js';
+import type { Config } from '../config/config.js';
 import type { AgentListenerConfig } from '../config/listen.js';
 import type { LoadOptions } from '../config/load.js';
 import { errorCode } from '../error-code.js';
 import { createLogger, type Logger } from '../log.js';
 import type { Side } from '../party.js';
 import { serveCard } from './cards/serve-card.js';
+import { Clerk } from './handoff/clerk.js';
 import { type Listener, startListener } from './listeners/listener.js';
 import { carry } from './pipeline.js';
 import { type FailedReload, loadFiles, Reloads } from './reload.js';
@@ -20,12 +23,14 @@ export interface GatewayOptions extends Pick<LoadOptions, 'env'> {
 
 export class RunningGateway {
   readonly services: Services;
+  readonly clerk: Clerk;
   readonly #reloads: Reloads;
   #closing: Promise<void> | undefined;
 
   private constructor(services: Services, reloads: Reloads) {
     this.services = services;
     this.#reloads = reloads;
+    this.clerk = new Clerk(() => this.current);
   }
 
   /** Throws `InvalidFiles` if the configuration or a policy has a fault. */
@@ -65,6 +70,10 @@ export class RunningGateway {
     if (!this.draining) this.#reloads.reload();
   }
 
+  onReload(follow: (config: Config) => void): void {
+    this.#reloads.followers.push(follow);
+  }
+
   /** Takes no more calls, gives the open ones the time that `drain` allows, and signs off the audit log. */
   close(): Promise<void> {
     this.#closing ??= this.#close();
@@ -73,7 +82,9 @@ export class RunningGateway {
 
   async #close(): Promise<void> {
     const { services, setup } = this.current;
-    await Promise.all(Object.values(services.listeners).map((listener) => listener.drain(setup.config.drain)));
+    const { drain } = setup.config;
+    const business = Promise.race([this.clerk.close(), sleep(drain, undefined, { ref: false })]);
+    await Promise.all([business, ...Object.values(services.listeners).map((listener) => listener.drain(drain))]);
     await this.#reloads.close();
     await closeServices(services);
   }
@@ -95,7 +106,7 @@ export class RunningGateway {
       },
       agentAtHost: (host) => current().setup.hosts.get(host),
       agentNames: () => current().setup.callable,
-      onCall: (inbound) => carry(current(), inbound),
+      onCall: async (inbound) => void (await carry(current(), inbound)),
       onCard: (connection, route, req, res) => serveCard(current(), connection, route, req, res),
       routes: routesOf(side, current),
     });

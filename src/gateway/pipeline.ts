@@ -1,29 +1,39 @@
-// The way of a call. A step that throws refuses the call, and nothing after it runs.
+// The way of a call. A step that throws refuses the call, and nothing after it runs. Three steps can answer it instead.
 import { Call } from './call.js';
 import type { Inbound } from './ends.js';
 import type { Gateway } from './services.js';
+import { answerRepeat } from './steps/answer-repeat.js';
 import { auditRequest } from './steps/audit-request.js';
 import { checkChain } from './steps/check-chain.js';
 import { classifyBoth } from './steps/classify-both.js';
 import { decide } from './steps/decide.js';
 import { findParent } from './steps/find-parent.js';
+import { findTask } from './steps/find-task.js';
 import { forward } from './steps/forward.js';
+import { handOver } from './steps/hand-over.js';
+import { hold } from './steps/hold.js';
 import { identifyCaller } from './steps/identify-caller.js';
 import { parse } from './steps/parse.js';
+import { prepareHandoff } from './steps/prepare-handoff.js';
 import { refuse } from './steps/refuse.js';
 import { returnAnswer } from './steps/return-answer.js';
 import { shapeRequest } from './steps/shape-request.js';
 
-export async function carry(gateway: Gateway, inbound: Inbound): Promise<void> {
+export async function carry(gateway: Gateway, inbound: Inbound): Promise<Call> {
   const call = new Call(gateway, inbound);
   try {
     const identified = await identifyCaller(call);
     const parsed = await parse(identified);
+    if (await findTask(parsed, carry)) return call;
     const classified = await classifyBoth(parsed);
     const placed = await findParent(classified);
     const decided = await decide(placed);
-    const admitted = await checkChain(decided);
+    if (await answerRepeat(decided, carry)) return call;
+    const prepared = await prepareHandoff(decided);
+    const admitted = await checkChain(prepared);
+    if (await hold(admitted, carry)) return call;
     const shaped = await shapeRequest(admitted);
+    await handOver(shaped);
     await auditRequest(shaped);
     const forwarded = await forward(shaped);
     await returnAnswer(forwarded);
@@ -32,4 +42,5 @@ export async function carry(gateway: Gateway, inbound: Inbound): Promise<void> {
   } finally {
     call.end();
   }
+  return call;
 }

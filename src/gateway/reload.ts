@@ -45,6 +45,8 @@ function needingRestart(config: Config): Record<string, unknown> {
 export class Reloads {
   /** Until a reload succeeds. */
   failure: FailedReload | undefined;
+  /** Each takes up the new set-up. One that throws fails the reload. */
+  readonly followers: ((config: Config) => void)[] = [];
   #current: Gateway;
   readonly #first: Config;
   readonly #options: LoadOptions;
@@ -90,6 +92,7 @@ export class Reloads {
       const tls = config.listen[side]?.tls;
       if (tls && this.#first.listen[side]?.tls) services.listeners[side]?.swapCertificates(tls, config.dir);
     }
+    for (const follow of this.followers) follow(config);
     this.#current = { services, setup };
     this.failure = undefined;
     this.#stopWatchingCards();

@@ -9,6 +9,7 @@ import { createShaper, type Flows, type Shaper } from '../content/shaper.js';
 import { Episodes } from '../context/episodes/episodes.js';
 import { createReferences, type References } from '../context/references/references.js';
 import { SharedContext } from '../context/shared/shared-context.js';
+import { type Handoffs, openHandoffs } from '../handoff/handoffs.js';
 import type { Keyring } from '../keys/keyring.js';
 import { loadKeyring } from '../keys/secret.js';
 import { loadSigningKeys } from '../keys/signing.js';
@@ -43,6 +44,7 @@ export interface Services {
   readonly references: References;
   readonly sharedContext: SharedContext;
   readonly episodes: Episodes;
+  readonly handoffs: Handoffs;
   readonly shaper: Shaper;
   readonly tasks: Owners;
   readonly contexts: Owners;
@@ -79,6 +81,7 @@ export async function openServices(config: Config, log: Logger, clock: Clock): P
     references,
     sharedContext: new SharedContext(storage),
     episodes: new Episodes(storage),
+    handoffs: openHandoffs(storage, taskMemory),
     shaper: createShaper({ ...storage, references, log }),
     tasks: new Owners('tasks', store, keyring, clock, taskMemory),
     contexts: new Owners('contexts', store, keyring, clock, taskMemory),

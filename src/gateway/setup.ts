@@ -29,6 +29,10 @@ export interface Setup {
   readonly marks: boolean;
   /** Some rule keeps episodes. */
   readonly episodes: boolean;
+  /** Some rule has a `handoff` or holds calls; some `handoff` has `carry`; some routes to a fallback. */
+  readonly handoffs: boolean;
+  readonly carries: boolean;
+  readonly routes: boolean;
 }
 
 export function buildSetup(services: Services, config: Config, policy: Policy, previous?: Setup): Setup {
@@ -53,6 +57,9 @@ export function buildSetup(services: Services, config: Config, policy: Policy, p
     hosts: new Map(hosted.map(({ name, host }) => [host.toLowerCase(), name])),
     marks: policy.flows.some(({ mark }) => mark !== undefined && mark.length > 0),
     episodes: policy.flows.some(({ episodes }) => episodes !== undefined),
+    handoffs: policy.calls.some(({ handoff, hold, escalate }) => handoff ?? hold ?? escalate),
+    carries: policy.calls.some(({ handoff }) => handoff?.carry.length),
+    routes: policy.calls.some(({ handoff }) => typeof handoff?.onFailure === 'object'),
   };
 }
 

@@ -71,7 +71,7 @@ export class WayBack {
     const { headers, changes } = given ? await this.#headers(given, decision) : { headers: {}, changes: [] };
     const marks = usesMarks ? [...new Set([...facts.marks, ...decision.plan.mark])] : undefined;
     await this.#ledger.record('allowed', { ...notesOfShaping(decision, shaped, changes), marks });
-    for (const witness of witnesses) witness?.annotate?.(payload);
+    for (const witness of witnesses) for (const one of shaped.payloads) witness?.annotate?.(one);
     return { payloads: shaped.payloads, headers };
   }
 
@@ -89,6 +89,7 @@ export class WayBack {
   async end(): Promise<Payload[]> {
     const { payloads, changes } = await this.#course.flow.end();
     if (payloads.length > 0) await this.#ledger.record('allowed', { changes });
+    for (const witness of this.#course.witnesses) for (const one of payloads) witness?.annotate?.(one);
     return payloads;
   }
 

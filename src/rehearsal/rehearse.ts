@@ -11,6 +11,7 @@ import { Refusal } from '../refusal.js';
 import type { Scopes } from '../trust/authority/scopes.js';
 import { admitCall, hopsOf } from './admit.js';
 import { Crossing } from './crossing.js';
+import { checkResult, handOver } from './handoff.js';
 import { echoOf, requestOf } from './messages.js';
 import type { Classification, Refused, Rehearsed, Scene } from './scene.js';
 import { onStage, type Setting, type Stage } from './stage.js';
@@ -30,17 +31,20 @@ export async function play(stage: Stage, scene: Scene): Promise<Rehearsed> {
   const rules = traceCall(policy, caller, callee, request.facts);
   const flows = shaper.open({ policy, id: randomUUID(), caller, callee, streams: false, baseUrl });
 
+  let { hold } = decision;
   let marks = circumstances.marks;
   let scopes: Scopes;
   let reply: Crossing | undefined;
   let refusal: Refused | undefined;
   try {
     scopes = admitCall(stage, { scene, caller, callee, request, decision });
+    hold = handOver(stage, { caller, callee, request, decision, scopes });
     await request.shape(flows.request, stage);
     marks = union([marks, request.decision.plan.mark]);
     if (scene.reply) {
       const answer = scene.reply === 'echo' ? echoOf(request.payload) : scene.reply;
       reply = new Crossing(policy, callee, caller, answer, { ...circumstances, marks });
+      checkResult(stage, decision, answer);
       await reply.shape(flows.reply, stage);
       marks = union([marks, reply.decision.plan.mark]);
     }
@@ -50,7 +54,7 @@ export async function play(stage: Stage, scene: Scene): Promise<Rehearsed> {
     refusal = { reason, message, detail, rules: refusing, at: request.leg.after === undefined ? 'request' : 'reply' };
   }
 
-  const { hops, rates, details, acr, maxAge, handoff, hold, reports } = decision;
+  const { hops, rates, details, acr, maxAge, handoff, reports } = decision;
   return {
     revision: policy.revision,
     operation,

@@ -3,9 +3,8 @@
 import { isObject, type Json, type JsonObject, stringifyJson } from '../../a2a/json.js';
 import { type Part, readPart, writePart } from '../../a2a/parts.js';
 import { type Place, subjectOf } from '../../a2a/place.js';
-import type { Payload } from '../../a2a/protocol.js';
+import { HANDOFF, type Payload } from '../../a2a/protocol.js';
 import { isFromUser, stateName, stateOf, type TaskState } from '../../a2a/states.js';
-import { HANDOFF } from '../strategies/declared.js';
 import { clip } from '../text/sentences.js';
 
 /** Characters of one message or artifact. Redaction sees more than is kept, so that no value is cut in two before it. */

@@ -1,7 +1,6 @@
 // What a sender has said must reach the receiver word for word.
 import { isObject, type Json, type JsonObject, stringifyJson } from '../../a2a/json.js';
-
-export const HANDOFF = 'urn:a2a-customs:handoff:v1';
+import { HANDOFF } from '../../a2a/protocol.js';
 
 export interface Declared {
   readonly intents: readonly string[];

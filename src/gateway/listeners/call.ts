@@ -33,6 +33,7 @@ export abstract class Call implements Inbound {
   readonly headers: HeaderMap;
   readonly remoteAddress: string;
   readonly certificate: Connection['certificate'];
+  readonly certificateRejected: Connection['certificateRejected'];
 
   protected readonly req: IncomingMessage;
   protected readonly res: ServerResponse;
@@ -52,6 +53,7 @@ export abstract class Call implements Inbound {
     this.headers = connection.headers;
     this.remoteAddress = connection.remoteAddress;
     this.certificate = connection.certificate;
+    this.certificateRejected = connection.certificateRejected;
     this.req = req;
     this.res = res;
     this.settings = settings;

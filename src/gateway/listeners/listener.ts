@@ -44,7 +44,12 @@ export interface Listener {
   drain(milliseconds: number): Promise<void>;
 }
 
-function urlOf({ publicUrl, tls, address: { host } }: AgentListenerConfig, port: number): string {
+export function urlOfListener(
+  config: Pick<AgentListenerConfig, 'publicUrl' | 'tls' | 'address'>,
+  port: number,
+): string {
+  const { publicUrl, tls } = config;
+  const { host } = config.address;
   if (publicUrl !== undefined) return publicUrl.replace(/\/+$/, '');
   // Nobody can call the wildcard address.
   const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
@@ -84,7 +89,7 @@ export async function startListener(options: ListenerOptions): Promise<Listener>
     }
   });
   const bound = await port.listen(config.address);
-  const url = urlOf(config, bound);
+  const url = urlOfListener(config, bound);
   return {
     url,
     port: bound,

@@ -29,7 +29,7 @@ const IDLE_CONNECTION = 75_000;
 const BACKLOG = 4096;
 const DRAIN_POLL = 25;
 
-function readTls(tls: NonNullable<TlsConfig>, dir: string): SecureContextOptions {
+export function readTls(tls: NonNullable<TlsConfig>, dir: string): SecureContextOptions {
   const read = (file: string) => readFileSync(resolve(dir, file));
   return { cert: read(tls.cert), key: read(tls.key), ca: tls.clientCa === undefined ? [] : read(tls.clientCa) };
 }

@@ -12,6 +12,8 @@ import { mayCall } from '../../policy/decide-call.js';
 import { callDenied } from '../../policy/refusals.js';
 import { Refusal } from '../../refusal.js';
 import { episodeKeeper } from '../context/episode-keeper.js';
+import { findHanded, watchOver } from '../handoff/handed-task.js';
+import { showingAs } from '../handoff/task-ids.js';
 import type { Ledger } from '../ledger.js';
 import { agentNamed, partyStillKnown } from '../parties.js';
 import { type Gateway, openFlows } from '../services.js';
@@ -60,7 +62,12 @@ export async function relayPush(gateway: Gateway, ledger: Ledger, { id, headers,
 
   const call = { id: ledger.call, root: open.root, caller, callee, taskId, contextId, streams: false };
   const flow = openFlows(gateway, call).push(id);
-  const witnesses = [episodeKeeper(gateway, { ...call, call: call.id })];
+  const handed = setup.handoffs && taskId ? await findHanded(gateway, relay.scope, taskId) : undefined;
+  const witnesses = [
+    episodeKeeper(gateway, { ...call, call: call.id }),
+    handed && watchOver(gateway, handed, true),
+    relay.shownTaskId && taskId ? showingAs(relay.shownTaskId, taskId) : undefined,
+  ];
   const course = { callee, caller, flow, open, witnesses, adopt() {} };
   const way = new WayBack(gateway, ledger, { ...course, operation: 'SubscribeToTask' });
   for (const shaped of (await way.pass(payload, contents)).payloads) await deliver(gateway, relay, shaped);

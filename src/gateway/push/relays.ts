@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { Clock } from '../../clock.js';
+import { wireSchema } from '../../handoff/kept.js';
 import type { Keyring } from '../../keys/keyring.js';
 import { SealedTable } from '../../store/sealed-table.js';
 import type { Store, Write } from '../../store/store.js';
@@ -13,7 +14,7 @@ const relaySchema = z.object({
   owner: z.string(),
   scope: z.object({ callee: z.string(), tenant: z.string() }),
   /** How the subscriber spoke, and so how it is spoken to. */
-  wire: z.object({ binding: z.enum(['jsonrpc', 'rest', 'grpc']), version: z.enum(['1.0', '0.3']) }),
+  wire: wireSchema,
   url: z.string(),
   token: z.string().optional(),
   scheme: z.string().optional(),
@@ -21,6 +22,8 @@ const relaySchema = z.object({
   /** What the agent must show with each notification. */
   secret: z.string(),
   taskId: z.string().optional(),
+  /** For a held call's task: the id by which the subscriber knows it. */
+  shownTaskId: z.string().optional(),
   configId: z.string().optional(),
   created: z.number(),
 });

@@ -7,25 +7,27 @@ import { isSend } from '../call.js';
 import type { Bequest } from '../services.js';
 import { idsOf } from '../tasks/access.js';
 import { spanIdOf, type TraceContext } from '../telemetry/trace-context.js';
-import type { Decided } from './decide.js';
+import type { Prepared } from './prepare-handoff.js';
 
-export interface Admitted extends Decided {
+export interface Admitted extends Prepared {
   readonly open: OpenCall;
   /** What the callee is told of the trace. */
   readonly trace: TraceContext | undefined;
 }
 
-export async function checkChain(call: Decided): Promise<Admitted> {
+export async function checkChain(call: Prepared): Promise<Admitted> {
   const { services, caller, lineage, terms, scopes, incomingTrace } = call;
   const trace = call.watched.trace({
     incoming: incomingTrace,
     parent: parentSpan(call),
     own: { spanId: spanIdOf(call.id) },
   });
+  // A call that was held has been counted already.
+  const released = call.inbound.mandate?.release !== undefined;
   const admission: Admission<Bequest> = {
     callId: call.id,
-    limits: terms.hops,
-    rates: terms.rates,
+    limits: released ? { ...terms.hops, budget: Number.MAX_SAFE_INTEGER } : terms.hops,
+    rates: call.inbound.mandate ? [] : terms.rates,
     ratedAs: caller.agent ? undefined : caller.address,
     marks: call.flowDecision.plan.mark,
     carried: scopes && { scopes },
@@ -45,7 +47,7 @@ export async function checkChain(call: Decided): Promise<Admitted> {
 }
 
 /** If another call claimed the message's context at the same moment, see whose it is now. */
-async function admit(call: Decided, admission: Admission<Bequest>): Promise<OpenCall> {
+async function admit(call: Prepared, admission: Admission<Bequest>): Promise<OpenCall> {
   const { services, access, lineage, terms } = call;
   const ids = idsOf(call.subject);
   const writes = ids.contextId === undefined ? [] : access.joinContext(ids.contextId);
@@ -59,6 +61,6 @@ async function admit(call: Decided, admission: Admission<Bequest>): Promise<Open
   }
 }
 
-function parentSpan({ lineage: { parent } }: Decided): TraceContext | undefined {
+function parentSpan({ lineage: { parent } }: Prepared): TraceContext | undefined {
   return parent?.traceId ? { traceId: parent.traceId, spanId: spanIdOf(parent.call) } : undefined;
 }

@@ -30,7 +30,7 @@ export async function decide(call: Placed): Promise<Decided> {
 
   const terms = decideCall(policy, from, callee.party, facts);
   ledger.note({ rules: terms.rules, reported: terms.reports.length > 0 ? terms.reports : undefined });
-  if (terms.refusal) throw terms.refusal;
+  if (terms.refusal && !call.inbound.mandate?.owed) throw terms.refusal;
   if (isSend(request) && webhooksOf(request.payload).length > 0) {
     const { refusal } = decideCall(policy, from, callee.party, { ...facts, permission: 'push' });
     if (refusal) throw refusal;
@@ -54,7 +54,7 @@ function grantedScopes(call: Placed, { scopes, acr, maxAge, rules }: CallDecisio
     call.caller,
     { require: scopes.require, grant: scopes.grant, acr, maxAge, rules },
     {
-      parent: parent?.certain ? parent.carried?.scopes : undefined,
+      parent: parent?.certain ? parent.carried?.scopes : call.inbound.mandate?.release?.scopes,
       now,
       resourceMetadata: resourceMetadataUrl(call, call.inbound),
     },

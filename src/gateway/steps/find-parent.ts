@@ -27,11 +27,14 @@ export async function findParent(call: Classified): Promise<Placed> {
   const access = new TaskAccess(services, caller, { callee: callee.party.name, tenant }, callee.agent);
   const incomingTrace = parseTraceparent(inbound.headers.traceparent);
   const ids = idsOf(subject);
-  const bookmark = ids.taskId === undefined ? undefined : access.bookmark(ids.taskId);
+  const ofTask = ids.taskId === undefined ? undefined : access.bookmark(ids.taskId);
+  // A call that was held stands where it stood then, though its parent has long ended.
+  const bookmark = ofTask ?? inbound.mandate?.release?.bookmark;
+  const originates = caller.agent?.originates ?? call.from.side === 'external';
 
   const [lineage] = await Promise.all([
     services.chains.trace({
-      caller: { name: caller.name, originates: caller.agent?.originates ?? call.from.side === 'external' },
+      caller: { name: caller.name, originates: originates || inbound.mandate !== undefined },
       callee: callee.party.name,
       task: bookmark,
       unmarked: !call.setup.marks,

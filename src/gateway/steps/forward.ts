@@ -4,6 +4,7 @@ import { rootOf } from '../../a2a/place.js';
 import { NO_CONTENTS } from '../../a2a/walk.js';
 import { Refusal } from '../../refusal.js';
 import type { Answer } from '../ends.js';
+import { OutcomeUnknown } from '../upstream/failure.js';
 import { delegationOf, type Shaped } from './shape-request.js';
 
 export interface Forwarded extends Shaped {
@@ -23,13 +24,18 @@ export async function forward(call: Shaped): Promise<Forwarded> {
     limits: setup.config.limits,
   });
   call.atEnd(() => outbound.abort());
-  call.inbound.onLeave(() => call.abandon());
+  const endWithCaller = () => call.inbound.onLeave(() => call.abandon());
+  // A caller that gives up waiting will try again, and must then find the first answer.
+  if (!call.claim) endWithCaller();
   try {
     const answer = await outbound.answer;
+    call.forwarded = true;
+    if (call.claim && 'events' in answer) endWithCaller();
     if ('events' in answer) forgetRequest(call);
     else noticeRejection(call, answer.reply.status);
     return Object.assign(call, { answer });
   } catch (error) {
+    call.forwarded = error instanceof OutcomeUnknown;
     if (error instanceof Refusal) noticeRejection(call, error.status);
     throw error;
   }

@@ -3,6 +3,7 @@ import { RESOURCE_METADATA_PATH } from '../../trust/authority/metadata.js';
 import type { Caller } from '../../trust/identity/caller.js';
 import type { Call } from '../call.js';
 import type { Connection } from '../ends.js';
+import { callerOf } from '../own-call.js';
 import { type Gateway, listenerOn } from '../services.js';
 import { ownerName } from '../tasks/owners.js';
 
@@ -14,7 +15,7 @@ export interface Identified extends Call {
 
 export async function identifyCaller(call: Call): Promise<Identified> {
   const { services, setup, inbound, ledger } = call;
-  const caller = await identify(call, inbound);
+  const caller = inbound.mandate ? callerOf(setup, inbound.mandate.caller) : await identify(call, inbound);
   ledger.notes.from = caller.name;
   const leaveCalls = services.openCalls.enter(ownerName(caller), 'openCalls', setup.config.limits);
   call.atEnd(leaveCalls);

@@ -10,7 +10,9 @@ import { ownerName } from '../tasks/owners.js';
 import type { Identified } from './identify-caller.js';
 
 export interface Parsed extends Identified {
-  readonly target: Target;
+  /** The agent that the caller named, and the one that gets the call. */
+  readonly asked: Target;
+  target: Target;
   readonly streams: boolean;
   request: Request;
   contents: Contents;
@@ -26,7 +28,7 @@ export async function parse(call: Identified): Promise<Parsed> {
     call.atEnd(call.services.openCalls.enter(ownerName(call.caller), 'openStreams', call.setup.config.limits));
   }
   const contents = walk(request.payload);
-  return Object.assign(call, { target, streams, request, contents, subject: subjectOf(request) });
+  return Object.assign(call, { asked: target, target, streams, request, contents, subject: subjectOf(request) });
 }
 
 /** A call about a task must name it, or no owner could be checked. */

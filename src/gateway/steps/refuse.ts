@@ -8,6 +8,7 @@ export async function refuse(call: Call, error: unknown): Promise<void> {
   // Closing the agent's end is what a caller that leaves asks for. It is no failure.
   if (call.abandoned && error instanceof Refusal && error.reason === 'UPSTREAM_FAILED') return;
   const { refusal, decision } = await call.ledger.recordRefusal(error);
+  await call.claim?.refused(refusal, call.forwarded);
   call.end({ outcome: outcomeOf(refusal), reason: refusal.reason });
   await inbound.refuse(refusal, { decision, explain: inbound.side === 'internal' });
 }

@@ -39,6 +39,7 @@ async function returnReply(call: Forwarded, way: WayBack, reply: Reply, given: H
   const refill = owned ? await showOwn(call, payload) : undefined;
   const { headers } = await way.pass(payload, owned ? walk(payload) : contents, given);
   refill?.(payload);
+  if (call.claim) await call.claim.answered(reply, false);
   call.open.close();
   call.inbound.reply(reply, headers);
 }
@@ -57,6 +58,7 @@ async function returnEvents(
   call.watched.stream();
   for await (const event of events) {
     const { payloads } = await way.pass(event.payload, parse(way, event.payload));
+    if (call.claim) await call.claim.answered(event, true);
     for (const payload of payloads)
       await inbound.send(payload === event.payload ? event : { wire: event.wire, payload });
   }

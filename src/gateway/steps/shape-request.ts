@@ -22,7 +22,6 @@ export interface Shaped extends Admitted {
   readonly headers: HeaderMap;
   /** Only for `ListTasks`. */
   readonly listing: Listing | undefined;
-  readonly witnesses: (Witness | undefined)[];
 }
 
 /** Nothing that a detector knows is shorter. */
@@ -50,7 +49,8 @@ export async function shapeRequest(call: Admitted): Promise<Shaped> {
     relayed.refill(request.payload);
     await services.store.commit([relayed.write]);
   }
-  return Object.assign(call, { flows, headers, listing, witnesses: [episodeOf(call, taskId)] });
+  call.witnesses.push(episodeOf(call, taskId));
+  return Object.assign(call, { flows, headers, listing });
 }
 
 function episodeOf(call: Admitted, taskId: string | undefined): Witness | undefined {
@@ -60,9 +60,9 @@ function episodeOf(call: Admitted, taskId: string | undefined): Witness | undefi
   return episodeKeeper(call, { ...chain, caller, callee: callee.party, taskId, facts, sent });
 }
 
-function subscriptionOf({ services, caller, callee, access, request, subject }: Admitted) {
-  const { taskId } = idsOf(subject);
-  return { caller, access, wire: request.wire, taskId, listenerUrl: listenerOn(services, callee.party.side).url };
+function subscriptionOf({ services, caller, callee, access, request, subject, inbound, shownTaskId }: Admitted) {
+  const ids = { taskId: idsOf(subject).taskId, shownTaskId: shownTaskId ?? inbound.mandate?.release?.id };
+  return { caller, access, wire: request.wire, ...ids, listenerUrl: listenerOn(services, callee.party.side).url };
 }
 
 /** The caller gets its own id back whichever the agent saw. */

@@ -1,0 +1,58 @@
+// The gateway as it stands: its agents with their evidence, and who may reach whom.
+import { PERMISSIONS, type Permission } from '../../a2a/protocol.js';
+import type { RunningGateway } from '../../gateway/gateway.js';
+import { agentNamed } from '../../gateway/parties.js';
+import type { Gateway } from '../../gateway/services.js';
+import { ANONYMOUS, type Party } from '../../party.js';
+import { decideCall, mayCall } from '../../policy/decide-call.js';
+import { classify, tierNames } from '../../policy/tiers.js';
+import { readiness } from '../probes.js';
+
+export async function statusOf(running: RunningGateway) {
+  const { services, setup } = running.current;
+  const { revision, calls, flows } = setup.policy;
+  const listeners = Object.entries(services.listeners).map(([side, { url }]) => ({ side, url }));
+  const counts = { callRules: calls.length, flowRules: flows.length, tiers: tierNames(setup.policy) };
+  return { revision, failedReload: running.failedReload, ready: await readiness(running), listeners, ...counts };
+}
+
+export function agentsOf({ setup }: Gateway) {
+  return setup.directory.status().map(({ evidence, card, fetchedAt, ...findings }) => {
+    const { url, expect } = agentNamed(setup, evidence.name) ?? {};
+    const { pinned, signedBy } = evidence;
+    return {
+      ...classify(setup.policy, evidence),
+      origin: url === undefined ? undefined : new URL(url).origin,
+      expect,
+      pinned,
+      signedBy,
+      ...findings,
+      fetchedAt: fetchedAt === undefined ? undefined : new Date(fetchedAt).toISOString(),
+      card: card && { name: card.name, skills: card.skills.map(({ id }) => id) },
+    };
+  });
+}
+
+export async function matrixOf(gateway: Gateway) {
+  const { directory, policy, callable } = gateway.setup;
+  const listed = directory.status().map(({ evidence }) => classify(policy, evidence));
+  const callers = [...listed, classify(policy, await directory.evidence(ANONYMOUS))];
+  const callees = listed.filter(({ name }) => callable.includes(name));
+  const rows = callers.map((caller) => ({ caller, cells: callees.map((callee) => reach(gateway, caller, callee)) }));
+  return { callees, rows };
+}
+
+/** For a message with no data and no metadata, on a first hop. `depends` says that a condition could change it. */
+function reach({ setup: { policy }, services }: Gateway, caller: Party, callee: Party) {
+  const now = services.clock();
+  const plain = { operation: 'SendMessage', hops: 1, marks: [], now, data: () => [], metadata: () => ({}) };
+  const decide = (permission: Permission) => decideCall(policy, caller, callee, { ...plain, permission });
+  const calls = policy.callPairs.of(caller, callee).candidates.map(({ rule }) => rule);
+  return {
+    allows: PERMISSIONS.filter((permission) => !decide(permission).refusal),
+    depends: calls.some(({ when }) => when) && mayCall(policy, caller, callee, now),
+    held: decide('send').hold !== undefined,
+    calls: calls.map(({ id }) => id),
+    flows: policy.flowPairs.of(caller, callee).candidates.map(({ rule }) => rule.id),
+  };
+}

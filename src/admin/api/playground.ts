@@ -1,0 +1,43 @@
+// Tries a message against the policy in force, with the agents' evidence as last seen. Nothing is sent or stored.
+import { z } from 'zod';
+import { type Json, parseJson, stringifyJson } from '../../a2a/json.js';
+import type { Gateway } from '../../gateway/services.js';
+import type { Evidence } from '../../party.js';
+import { Refusal } from '../../refusal.js';
+import { cast, Miscast } from '../../rehearsal/cast.js';
+import { requestOf } from '../../rehearsal/messages.js';
+import { rehearse } from '../../rehearsal/rehearse.js';
+
+export const playgroundSchema = z.strictObject({
+  /** Each is an agent or a tier. */
+  caller: z.string(),
+  callee: z.string(),
+  /** Plain text, or the JSON of a message. */
+  message: z.string(),
+});
+
+/** `before` and `after` are JSON texts, so that no number in them is rounded. */
+export async function tryMessage({ setup, services }: Gateway, given: z.infer<typeof playgroundSchema>) {
+  const setting = { config: setup.config, policy: setup.policy, clock: services.clock };
+  const evidenceOf = async (word: string, standIn: string): Promise<Evidence> => {
+    const live = setup.directory.status().find(({ evidence }) => evidence.name === word);
+    return live?.evidence ?? cast(setting, word, standIn).catch(asMalformed);
+  };
+  const caller = await evidenceOf(given.caller, 'some caller');
+  const callee = await evidenceOf(given.callee, 'some callee');
+  const message: Json = given.message.trimStart().startsWith('{') ? parseJson(given.message) : given.message;
+  const { request, call, ...result } = await rehearse(setting, { caller, callee, request: requestOf(message) });
+  const { before, after, changes, reported } = request;
+  return {
+    ...result,
+    rules: [...call.rules, ...request.rules],
+    before: stringifyJson(before),
+    after: after === undefined ? undefined : stringifyJson(after),
+    changes,
+    reported,
+  };
+}
+
+function asMalformed(error: unknown): never {
+  throw error instanceof Miscast ? new Refusal('MALFORMED', error.message, { detail: error.fix }) : error;
+}

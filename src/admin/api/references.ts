@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { listingOf } from '../../context/references/grant.js';
+import type { Selection } from '../../context/references/references.js';
+import { revokeReferences } from '../../gateway/revoke-references.js';
+import type { Gateway } from '../../gateway/services.js';
+import { Refusal } from '../../refusal.js';
+
+const word = z.string().min(1).optional();
+export const selectionSchema = z.object({ id: word, to: word, chain: word });
+
+const MOST_LISTED = 1000;
+
+/** The newest, newest first. */
+export async function referencesOf({ services }: Gateway, { all, ...selection }: Selection & { all: boolean }) {
+  const references = (await services.references.list(selection)).filter(({ state }) => all || state === 'live');
+  return references.slice(-MOST_LISTED).reverse().map(listingOf);
+}
+
+export async function revoke({ services }: Gateway, selection: Selection, by: string) {
+  if (Object.keys(selection).length === 0) throw new Refusal('MALFORMED', 'say what to revoke: `id`, `to` or `chain`');
+  return (await revokeReferences(services, selection, by)).map(listingOf);
+}

@@ -1,0 +1,54 @@
+// Answers a call with a task that exists already: as it stands, or for a stream with all that it goes on to do.
+import type { Reply } from '../../a2a/exchange.js';
+import type { Json } from '../../a2a/json.js';
+import { rootOf, subjectOf } from '../../a2a/place.js';
+import { OPERATIONS, type Operation } from '../../a2a/protocol.js';
+import { phaseOf, stateOf } from '../../a2a/states.js';
+import { translatePayload } from '../../a2a/translate/payload.js';
+import { type Carry, OWN_WIRE, OwnCall, principalOf, taskRequest } from '../own-call.js';
+import type { Parsed } from '../steps/parse.js';
+
+/** An A2A 1.0 task as the result of that operation. */
+export function replyWithTask(operation: Operation, task: Json): Reply {
+  const type = OPERATIONS[operation].result;
+  return { wire: OWN_WIRE, payload: { type, dialect: '1.0', body: type === 'response' ? { task } : task } };
+}
+
+export async function answerWith({ inbound, streams }: Parsed, reply: Reply): Promise<void> {
+  if (!streams || reply.payload.type === 'error') return inbound.reply(reply, {});
+  inbound.open({});
+  await inbound.send(reply);
+  inbound.end();
+}
+
+export async function followTask(call: Parsed, taskId: string, carry: Carry): Promise<void> {
+  const { inbound, request, asked: target } = call;
+  // A send that was allowed is owed its result, whether or not its caller may read tasks.
+  const mandate = { caller: principalOf(call.caller, inbound.side), owed: request.operation !== 'SubscribeToTask' };
+  const ask = async (operation: Operation) => {
+    const asking = taskRequest(operation, taskId, rootOf(request.payload).string('tenant'));
+    const own = new OwnCall({ mandate, target, request: asking, audience: inbound });
+    await carry(call, own);
+    if (own.refusal) throw own.refusal;
+    return own.answer;
+  };
+  const look = async () => {
+    const answer = await ask('GetTask');
+    if (answer?.payload.type !== 'task') return answer;
+    return replyWithTask(request.operation, translatePayload(answer.payload, '1.0').body);
+  };
+
+  const now = await look();
+  if (!now) return;
+  const state = now.payload.type === 'error' ? undefined : stateOf(subjectOf(now.payload));
+  if (!call.streams || !state || (phaseOf(state) !== 'working' && state !== 'auth-required')) {
+    if (call.streams) inbound.open({});
+    return call.streams ? inbound.send(now).then(() => inbound.end()) : inbound.reply(now, {});
+  }
+  inbound.open({});
+  call.leaveCalls();
+  // The task may have ended since, and an ended one takes no subscribers.
+  const last = (await ask('SubscribeToTask')) && (await look());
+  if (last) await inbound.send(last);
+  inbound.end();
+}

@@ -1,0 +1,51 @@
+// The terms of a handoff outlast its call: custody, the schema of the result, and the time by which it must be done.
+import { subjectOf } from '../../a2a/place.js';
+import { phaseOf, stateOf } from '../../a2a/states.js';
+import { strike } from '../../handoff/agenda.js';
+import type { HandedTask } from '../../handoff/handoffs.js';
+import { ResultCheck } from '../../handoff/result.js';
+import { invalidHandoff } from '../../handoff/validate.js';
+import { Refusal } from '../../refusal.js';
+import { isSend } from '../call.js';
+import type { Gateway } from '../services.js';
+import type { Decided } from '../steps/decide.js';
+import type { Scope } from '../tasks/owners.js';
+import type { Witness } from '../witness.js';
+
+export async function findHanded({ services }: Gateway, { callee, tenant }: Scope, taskId: string) {
+  const { id, stored } = await services.handoffs.tasks.find([callee, tenant, taskId]);
+  return stored && { id, ...stored.row };
+}
+
+/** For a call about an existing task. */
+export async function keepToTerms(call: Decided): Promise<void> {
+  const taskId = call.subject.string('taskId');
+  const handed = taskId === undefined ? undefined : await findHanded(call, call.access.scope, taskId);
+  if (!handed) return;
+  const steers = isSend(call.request) || call.request.operation === 'CancelTask';
+  if (handed.inCustody && steers && !call.inbound.mandate?.owed) {
+    throw new Refusal('CALL_DENIED', `this task was handed over, and ${handed.to} now owns it`, {
+      rules: handed.rules,
+    });
+  }
+  call.witnesses.push(watchOver(call, handed));
+}
+
+/** Checks the result, and takes the deadline of a task that has ended off the agenda. */
+export function watchOver(
+  { services, setup }: Gateway,
+  handed: Pick<HandedTask, 'rules' | 'resultSchemas' | 'deadline'> & { id?: string },
+  isPush = false,
+): Witness {
+  const result = handed.resultSchemas.length > 0 ? new ResultCheck(handed.resultSchemas, setup.policy) : undefined;
+  return {
+    async hear(payload) {
+      if (payload.type !== 'response' && payload.type !== 'task') return;
+      const state = stateOf(subjectOf(payload));
+      const hasEnded = state !== undefined && phaseOf(state) === 'ended';
+      if (hasEnded && handed.id && handed.deadline) services.store.defer([strike('deadline', handed.id)]);
+      const fault = result?.faultIn(payload, isPush);
+      if (fault) throw invalidHandoff(fault, handed);
+    },
+  };
+}
