@@ -3,6 +3,7 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY tsconfig.json ./
+COPY scripts/build-console.mjs scripts/
 COPY src src
 RUN npm run build
 RUN npm prune --omit=dev --ignore-scripts
@@ -15,6 +16,8 @@ COPY --from=build /app/dist dist
 COPY package.json LICENSE ./
 COPY policies policies
 COPY agent-cards agent-cards
+COPY starter starter
+COPY schemas schemas
 RUN install -d -o node -g node /var/lib/customs
 # The user `node`, by number so that Kubernetes can check `runAsNonRoot`.
 USER 1000:1000

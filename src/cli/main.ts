@@ -12,6 +12,7 @@ interface CommandModule {
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   init: () => import('./commands/init.js'),
   serve: () => import('./commands/serve.js'),
+  demo: () => import('./commands/demo.js'),
   check: () => import('./commands/check.js'),
   test: () => import('./commands/test.js'),
   explain: () => import('./commands/explain.js'),
