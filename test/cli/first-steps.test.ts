@@ -60,7 +60,9 @@ test.each(readdirSync(join(ROOT, 'examples')))(
   'the example %s passes check with no warning, and its tests',
   async (name) => {
     const cwd = join(ROOT, 'examples', name);
-    const checked = await customs(['check'], { cwd });
+    const names = readFileSync(join(cwd, 'customs.yaml'), 'utf8').match(/(?<=\$\{)\w+(?=\})/g);
+    const env = Object.fromEntries(names.map((variable) => [variable, `the-value-of-${variable}-in-a-test`]));
+    const checked = await customs(['check'], { cwd, env });
     expect(checked.code).toBe(0);
     expect(checked.stdout + checked.stderr).not.toMatch(/warning:/);
     expect(await customs(['test'], { cwd })).toMatchObject({ code: 0 });

@@ -17,7 +17,7 @@ beforeAll(async () => {
   ]);
   gateway = await startGateway({ agents: { user: { side: 'internal' }, ...Object.fromEntries(listed) } });
   for (const from of ['user', ...NAMES])
-    for (const to of NAMES) clients[`${from} ${to}`] = await gateway.client(from, to);
+    for (const to of NAMES.filter((name) => name !== from)) clients[`${from} ${to}`] = await gateway.client(from, to);
 });
 
 beforeEach(() => {

@@ -5,7 +5,7 @@ import { Field, Page, toneOf, visible } from '../parts.js';
 import { Records } from './decisions.js';
 
 const BOX = { width: 150, height: 50 };
-const STEP = { x: 270, y: 70 };
+const STEP = { x: 300, y: 70 };
 
 interface Placed {
   readonly node: CallNode;
