@@ -18,7 +18,7 @@ process.env.CUSTOMS_TEST_DIR = scratch;
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
 const traffic = await startTraffic();
-const redisSettings = ['--appendonly', 'yes', '--appendfsync', 'always'];
+const redisSettings = ['appendonly yes', 'appendfsync always'];
 const { redis, east, west, stop } = await startFleet({
   agents: traffic.agents,
   policy: POLICY,

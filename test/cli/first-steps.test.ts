@@ -56,7 +56,7 @@ test('init overwrites nothing', async () => {
   expect(readdirSync(join(cwd, 'policies'))).toEqual(['mine.yaml']);
 });
 
-test.each(readdirSync(join(ROOT, 'examples')))(
+test.each(readdirSync(join(ROOT, 'examples')).filter((name) => !name.includes('.')))(
   'the example %s passes check with no warning, and its tests',
   async (name) => {
     const cwd = join(ROOT, 'examples', name);

@@ -1,0 +1,40 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ROOT } from './support/command.js';
+
+const sources = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((file) => /\.tsx?$/.test(file));
+const partOf = (file) => file.split('/')[0];
+
+/** Each file's own imports, as paths under src/ with no extension. */
+const imports = new Map(
+  sources.map((file) => {
+    const named = readFileSync(join(ROOT, 'src', file), 'utf8').matchAll(/(?:from |import\()'(\.[^']+)\.js'/g);
+    return [file.replace(/\.tsx?$/, ''), [...named].map(([, path]) => join(dirname(file), path))];
+  }),
+);
+
+/** The table in the docs is the rule. */
+const rows = readFileSync(join(ROOT, 'docs/architecture.md'), 'utf8').matchAll(/^\| `(\w+)\/` \|.+\| (.+) \|$/gm);
+const table = new Map([...rows].map(([, part, allowed]) => [part, allowed.split(', ')]));
+const LEAVES = ['config', 'keys', 'change', 'clock', 'error-code', 'log', 'party', 'refusal'];
+
+test('imports follow the table in docs/architecture.md', () => {
+  const allowed = (from, to) => {
+    const above = [...table.keys()].slice(0, [...table.keys()].indexOf(from));
+    const named = table.get(from) ?? [];
+    return (
+      from === to || from === 'index' || LEAVES.includes(to) || (named[0] === 'all above' ? above : named).includes(to)
+    );
+  };
+  const strays = [...imports].flatMap(([file, paths]) =>
+    paths.filter((path) => !allowed(partOf(file), partOf(path))).map((path) => `${file} imports ${path}`),
+  );
+  expect(strays).toEqual([]);
+});
+
+test('every source file is reached from an entry point', () => {
+  const reached = new Set(['cli/main', 'index', 'handoff/extension', 'admin/console/main']);
+  for (const file of reached) for (const path of imports.get(file) ?? []) reached.add(path);
+  expect([...imports.keys()].filter((file) => !reached.has(file))).toEqual([]);
+});
