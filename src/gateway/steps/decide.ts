@@ -1,16 +1,17 @@
 // The policy says whether the call may be made, with what authority, and what may move in it. Only a caller that has
 // passed learns whether the agent is well and whether the task exists.
-import type { AgentInterface } from '../../a2a/protocol.js';
+import { type AgentInterface, OPERATIONS } from '../../a2a/protocol.js';
 import { decideCall } from '../../policy/decide-call.js';
 import { decideFlow } from '../../policy/decide-flow.js';
 import type { CallDecision, Facts, FlowDecision } from '../../policy/decision.js';
 import { factsOf } from '../../policy/facts.js';
 import { listRefused } from '../../policy/refusals.js';
+import { Refusal } from '../../refusal.js';
 import { authorize, type Scopes } from '../../trust/authority/scopes.js';
 import { invalidCard } from '../../trust/cards/card.js';
 import { isSend } from '../call.js';
 import { webhooksOf } from '../push/webhooks.js';
-import { idsOf } from '../tasks/access.js';
+import { idsOf, taskNotFound } from '../tasks/access.js';
 import type { Placed } from './find-parent.js';
 import { resourceMetadataUrl } from './identify-caller.js';
 
@@ -44,8 +45,15 @@ export async function decide(call: Placed): Promise<Decided> {
   ledger.note({ rules: [...terms.rules, ...flowDecision.rules], scopes });
 
   if (!endpoint) throw callee.fault ?? invalidCard('it names no interface that the gateway can call');
-  call.access.checkTasks(idsOf(call.subject));
+  call.access.checkTasks(idsOf(call.subject), () => noSuchTask(call));
   return Object.assign(call, { endpoint, facts, terms, flowDecision, scopes });
+}
+
+/** An agent without push notifications says so before it looks for the task, and so must the gateway in its place. */
+function noSuchTask({ request, callee }: Placed): Refusal {
+  const asksForPush = OPERATIONS[request.operation].permission === 'push';
+  if (!asksForPush || callee.card?.capabilities.pushNotifications) return taskNotFound();
+  return new Refusal('MALFORMED', 'the agent has no push notifications', { protocol: 'PushNotificationNotSupported' });
 }
 
 function grantedScopes(call: Placed, { scopes, acr, maxAge, rules }: CallDecision, now: number): Scopes {

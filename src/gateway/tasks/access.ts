@@ -82,8 +82,8 @@ export class TaskAccess {
   }
 
   /** Agents load the tasks that a message refers to. One that is unknown here may be a task at another agent. */
-  checkTasks({ taskId }: Ids): void {
-    if (taskId !== undefined && !this.#mayUse(this.#task)) throw taskNotFound();
+  checkTasks({ taskId }: Ids, noSuchTask: () => Refusal): void {
+    if (taskId !== undefined && !this.#mayUse(this.#task)) throw noSuchTask();
     if (this.#referenced.some((task) => task && task.owner !== this.owner)) throw taskNotFound();
     if (taskId !== undefined && this.#task) this.#knownTasks.push(taskId);
   }

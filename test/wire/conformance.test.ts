@@ -1,0 +1,42 @@
+// What the A2A TCK expects of an agent, and so of the gateway in front of one.
+import { expect, onTestFinished, test } from 'vitest';
+import { startAgent } from '../support/agents.js';
+import { startGateway } from '../support/gateway.js';
+
+const V1 = { 'a2a-version': '1.0' };
+
+async function start({ agent: options = {}, settings = {}, config = {} }) {
+  const agent = await startAgent(options);
+  onTestFinished(() => agent.close());
+  const gateway = await startGateway({
+    agents: {
+      planner: { side: 'internal' },
+      other: { side: 'internal' },
+      sut: { side: 'internal', ...agent.config, ...settings },
+    },
+    config,
+  });
+  onTestFinished(() => gateway.stop());
+  return { agent, gateway };
+}
+
+test.each([
+  { pushNotifications: false, code: -32003 },
+  { pushNotifications: true, code: -32001 },
+])(
+  "with pushNotifications $pushNotifications, a webhook on a missing task or another's is $code",
+  async ({ pushNotifications, code }) => {
+    const { agent, gateway } = await start({
+      agent: { card: { capabilities: { pushNotifications } }, execute: ({ status }) => status('working') },
+    });
+    const message = { messageId: 'first', role: 'ROLE_USER', parts: [{ text: 'hello' }] };
+    const { result } = await gateway.rpc('other', 'sut', { method: 'SendMessage', params: { message } }, V1);
+
+    for (const taskId of ['missing', result.task.id]) {
+      const call = (method, params) => gateway.rpc('planner', 'sut', { method, params }, V1);
+      expect((await call('CreateTaskPushNotificationConfig', { taskId, url: agent.url })).error.code).toBe(code);
+      expect((await call('GetTask', { id: taskId })).error.code).toBe(-32001);
+    }
+    expect(agent.requests).toHaveLength(1);
+  },
+);
