@@ -26,6 +26,10 @@ export const agent = z.strictObject({
   labels: z.record(z.string(), z.string()).default({}).describe('Facts that selectors and conditions can ask for.'),
   host: z.string().optional().describe("Also serve it at this host's root."),
   publicCard: z.boolean().default(false).describe('Serve its card to anyone on the external listener.'),
+  cardVersion: z
+    .enum(['0.3', '1.0'], { error: 'expected "0.3" or "1.0", in quotes' })
+    .optional()
+    .describe('The form of its card for a reader that sends no `A2A-Version`. Default: 0.3, which both versions read.'),
   card: z.string().optional().describe('The pinned copy of its card.'),
   expect: z.string().optional().describe('At any other tier, its calls are `CARD_INVALID`.'),
   credentials: credentials.optional().describe('What we present to it, at its configured origins alone.'),

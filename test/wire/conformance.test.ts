@@ -40,3 +40,16 @@ test.each([
     expect(agent.requests).toHaveLength(1);
   },
 );
+
+async function cardOf(gateway, headers = {}) {
+  const response = await fetch(`${gateway.urlOf('planner', 'sut')}.well-known/agent-card.json`, { headers });
+  return response.json();
+}
+
+test('cardVersion gives a plain 1.0 card to a reader that names no version', async () => {
+  const { gateway } = await start({ settings: { cardVersion: '1.0' } });
+  const card = await cardOf(gateway);
+  expect(card).toEqual(await cardOf(gateway, V1));
+  expect(card).not.toHaveProperty('url');
+  expect(await cardOf(gateway, { 'a2a-version': '0.3' })).toHaveProperty('protocolVersion', '0.3.0');
+});

@@ -42,7 +42,7 @@ export function serveCard(
       agent: callee.party,
       reader,
       baseUrl,
-      version,
+      version: version ?? callee.agent?.cardVersion,
     });
     send(req, res, stringifyJson(card));
   });
