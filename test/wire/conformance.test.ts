@@ -5,7 +5,7 @@ import { startGateway } from '../support/gateway.js';
 
 const V1 = { 'a2a-version': '1.0' };
 
-async function start({ agent: options = {}, settings = {}, config = {} }) {
+async function start({ agent: options = {}, settings = {} }) {
   const agent = await startAgent(options);
   onTestFinished(() => agent.close());
   const gateway = await startGateway({
@@ -14,7 +14,6 @@ async function start({ agent: options = {}, settings = {}, config = {} }) {
       other: { side: 'internal' },
       sut: { side: 'internal', ...agent.config, ...settings },
     },
-    config,
   });
   onTestFinished(() => gateway.stop());
   return { agent, gateway };
@@ -52,4 +51,21 @@ test('cardVersion gives a plain 1.0 card to a reader that names no version', asy
   expect(card).toEqual(await cardOf(gateway, V1));
   expect(card).not.toHaveProperty('url');
   expect(await cardOf(gateway, { 'a2a-version': '0.3' })).toHaveProperty('protocolVersion', '0.3.0');
+});
+
+test.each([
+  { grpcScheme: undefined, isAlone: true, url: /^127\.0\.0\.1:[1-9]\d*$/ },
+  { grpcScheme: true, isAlone: true, url: /^http:\/\/127\.0\.0\.1:[1-9]\d*$/ },
+  { grpcScheme: true, isAlone: false, url: /^127\.0\.0\.1:0\d+$/ },
+])('with grpcScheme $grpcScheme, alone $isAlone, 0.3 gRPC is at $url', async ({ grpcScheme, isAlone, url }) => {
+  const agent = await startAgent();
+  onTestFinished(() => agent.close());
+  const sut = { side: 'internal', ...agent.config };
+  const gateway = await startGateway({
+    agents: { planner: { side: 'internal' }, sut, ...(!isAlone && { second: { ...sut, url: `${agent.url}/second` } }) },
+    config: { listen: { internal: { grpcScheme } } },
+  });
+  onTestFinished(() => gateway.stop());
+  const { additionalInterfaces } = await cardOf(gateway);
+  expect(additionalInterfaces.find(({ transport }) => transport === 'GRPC').url).toMatch(url);
 });

@@ -36,6 +36,8 @@ export function offeredInterfaces(
   const port = givenPort || (protocol === 'https:' ? '443' : '80');
   const listed = name !== undefined && !url.startsWith(`${listenerUrl}/via/`);
   const address = listed ? names.addressOf(name, hostname, port) : undefined;
+  // A client that parses a URL drops the zeros that mark an agent, and would reach another.
+  const scheme = config.grpcScheme && address === `${hostname}:${port}` ? `${protocol}//` : '';
 
   return wiresFor(own).flatMap((wire): AgentInterface[] => {
     // Under /via/ a tenant could not be told from the agent's path. The gateway adds it on the way there.
@@ -43,7 +45,7 @@ export function offeredInterfaces(
       listed && wire.version === '1.0' ? (own.find((one) => sameWire(one, wire)) ?? own[0])?.tenant : undefined;
     if (wire.binding !== 'grpc') return [{ ...wire, url, ...(tenant && { tenant }) }];
     if (!offersGrpc(config, own)) return [];
-    if (wire.version === '0.3') return address ? [{ ...wire, url: address }] : [];
+    if (wire.version === '0.3') return address ? [{ ...wire, url: scheme + address }] : [];
     const agent = listed ? name : url.slice(listenerUrl.length);
     return [{ ...wire, url: address ?? `${hostname}:${port}`, tenant: tenant ? `${agent}/${tenant}` : agent }];
   });
