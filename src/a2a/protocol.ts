@@ -18,6 +18,8 @@ export function sameWire(one: Wire, other: Wire): boolean {
 export interface AgentInterface extends Wire {
   readonly url: string;
   readonly tenant?: string;
+  /** A 0.3 gRPC address that the card wrote with a scheme, and not as `host:port`. */
+  readonly withScheme?: true;
 }
 
 /** 1.0 has one JSON form. 0.3 has two: one with `kind` tags, and that of its protobuf, which REST and gRPC share. */

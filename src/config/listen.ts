@@ -35,12 +35,6 @@ const agentListener = z.strictObject({
     .describe(
       'List gRPC in served cards. Default: yes, but behind a `publicUrl` with no `tls` only for agents that offer it.',
     ),
-  grpcScheme: z
-    .boolean()
-    .optional()
-    .describe(
-      "List 0.3 gRPC as a URL, not as `host:port`, for a sole agent or one at its `host`. The JS SDK can't dial a URL.",
-    ),
   trustedProxies: list(z.string())
     .default([])
     .describe('Address ranges of load balancers whose `X-Forwarded-For` names the client.'),

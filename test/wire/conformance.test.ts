@@ -54,16 +54,20 @@ test('cardVersion gives a plain 1.0 card to a reader that names no version', asy
 });
 
 test.each([
-  { grpcScheme: undefined, isAlone: true, url: /^127\.0\.0\.1:[1-9]\d*$/ },
-  { grpcScheme: true, isAlone: true, url: /^http:\/\/127\.0\.0\.1:[1-9]\d*$/ },
-  { grpcScheme: true, isAlone: false, url: /^127\.0\.0\.1:0\d+$/ },
-])('with grpcScheme $grpcScheme, alone $isAlone, 0.3 gRPC is at $url', async ({ grpcScheme, isAlone, url }) => {
-  const agent = await startAgent();
+  { scheme: '', isAlone: true, url: /^127\.0\.0\.1:[1-9]\d*$/ },
+  { scheme: 'http://', isAlone: true, url: /^http:\/\/127\.0\.0\.1:[1-9]\d*$/ },
+  { scheme: 'http://', isAlone: false, url: /^127\.0\.0\.1:0\d+$/ },
+])('where the agent writes $scheme, alone $isAlone, 0.3 gRPC is at $url', async ({ scheme, isAlone, url }) => {
+  const agent = await startAgent({ version: '0.3', bindings: ['jsonrpc', 'grpc'] });
+  agent.card.additionalInterfaces[1].url = scheme + agent.urls.grpc;
   onTestFinished(() => agent.close());
   const sut = { side: 'internal', ...agent.config };
   const gateway = await startGateway({
-    agents: { planner: { side: 'internal' }, sut, ...(!isAlone && { second: { ...sut, url: `${agent.url}/second` } }) },
-    config: { listen: { internal: { grpcScheme } } },
+    agents: {
+      planner: { side: 'internal' },
+      sut,
+      ...(!isAlone && { second: { side: 'internal', url: `${agent.url}/second` } }),
+    },
   });
   onTestFinished(() => gateway.stop());
   const { additionalInterfaces } = await cardOf(gateway);

@@ -36,8 +36,9 @@ export function offeredInterfaces(
   const port = givenPort || (protocol === 'https:' ? '443' : '80');
   const listed = name !== undefined && !url.startsWith(`${listenerUrl}/via/`);
   const address = listed ? names.addressOf(name, hostname, port) : undefined;
-  // A client that parses a URL drops the zeros that mark an agent, and would reach another.
-  const scheme = config.grpcScheme && address === `${hostname}:${port}` ? `${protocol}//` : '';
+  // Some 0.3 clients need a URL and others `host:port`, so the agent's own style is kept. But a client that parses a URL
+  // drops the zeros that mark an agent, and would reach another.
+  const scheme = own.some(({ withScheme }) => withScheme) && address === `${hostname}:${port}` ? `${protocol}//` : '';
 
   return wiresFor(own).flatMap((wire): AgentInterface[] => {
     // Under /via/ a tenant could not be told from the agent's path. The gateway adds it on the way there.

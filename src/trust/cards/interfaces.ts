@@ -79,7 +79,8 @@ function interfaceOf(declared: Declared, card: Fields, home: Home): AgentInterfa
   const moved = relocate(url, home, binding === 'grpc');
   if (moved) card.warn(field, `names an address that does not lead to the agent; it is called at ${moved.origin}`);
   else if (home.length === 0 && isLocal(url)) card.warn(field, 'names a local address');
-  return { url: (moved ?? url).href, binding, version, ...(tenant && { tenant }) };
+  const withScheme = binding === 'grpc' && version === '0.3' && /^https?:\/\//.test(declared.url ?? '');
+  return { url: (moved ?? url).href, binding, version, ...(tenant && { tenant }), ...(withScheme && { withScheme }) };
 }
 
 function versionOf(text: string): Version | undefined {
