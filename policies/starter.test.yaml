@@ -1,5 +1,6 @@
 # What this policy promises. `customs test` runs these through the evaluator that serves traffic.
-# A party is an agent from customs.yaml, or a tier: these tests use tiers, so they hold whoever your agents are.
+# A party is an agent from customs.yaml, or a tier. A tier is played by an unlisted stand-in, so name an agent
+# where a tier is earned by name.
 tests:
   - name: our agents talk to each other untouched
     caller: own

@@ -1,7 +1,7 @@
 // The gateway beside proxies that read nothing.
 import { writeFileSync } from 'node:fs';
 import { type Contender, startCustoms, startMiddleware, startNginx, startPipe, stop } from './contenders.js';
-import { interleave, type Load } from './load.js';
+import { interleave, type Load, warmUp } from './load.js';
 import { EVENTS, message } from './messages.js';
 import { chart, printTable } from './report.js';
 
@@ -14,16 +14,11 @@ export interface Run {
 }
 
 /** All are started afresh, so that no scenario's memory shows in the next. */
-async function compare({ agent, rounds }: Run, title: string, load: Load, warmUp?: Load) {
+async function compare({ agent, rounds }: Run, title: string, load: Load) {
   const proxies = [await startNginx(agent), await startPipe(agent), await startMiddleware(agent)];
   const started = [...proxies, await startCustoms(agent), await startCustoms(agent, { redis: true })];
   const contenders = [agent, ...started];
-  if (warmUp)
-    await interleave(
-      contenders.map((one) => [one, warmUp]),
-      agent,
-      0,
-    );
+  await warmUp(agent, contenders, load.body.length > 10_000 ? undefined : load.body);
   const bursts = await interleave(
     contenders.map((one) => [one, load]),
     agent,
@@ -53,12 +48,13 @@ const small = ({ seconds }: Run): Load => ({ body: message(2000), connections: 3
 
 export const COMPARISONS = {
   async '2kb'(run: Run) {
-    const rows = await compare(run, '2 KB message, 32 connections', small(run), small(run));
+    const rows = await compare(run, '2 KB message, 32 connections', small(run));
     const bars = rows.map(({ name, perCpuSecond, isOurs }) => ({ name, value: perCpuSecond, isOurs }));
     if (run.chart) writeFileSync(run.chart, chart('Calls a CPU second, 2 KB message. Only Customs reads it.', bars));
   },
-  latency: (run: Run) =>
-    compare(run, '2 KB message, about 1,000 calls a second', { ...small(run), pause: 30 }, small(run)),
+  latency: (run: Run) => compare(run, '2 KB message, about 1,000 calls a second', { ...small(run), pause: 30 }),
+  'light-load': (run: Run) =>
+    compare(run, '2 KB message, about 250 calls a second', { ...small(run), connections: 8, pause: 30 }),
   '100kb': (run: Run) =>
     compare(run, '100 KB message, 8 connections', { body: message(100_000), connections: 8, seconds: run.seconds }),
   '10mb': (run: Run) =>

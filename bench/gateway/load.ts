@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { type Contender, HEADERS, newFolder } from './contenders.js';
-import { COUNTER, PLANTED } from './messages.js';
+import { COUNTER, message, PLANTED } from './messages.js';
 
 export interface Load {
   readonly body: string;
@@ -63,6 +63,13 @@ export async function burst(contender: Contender, agent: Contender, load: Load):
   const calls = masked + unmasked;
   const memory = sum(children.map((child) => child.peakMemory()));
   return { perSecond: calls / seconds, perCpuSecond: calls / (cpuAfter - cpuBefore), p50, p99, memory };
+}
+
+/** V8 takes some ten thousand calls to compile the gateway's code. */
+export async function warmUp(agent: Contender, contenders: readonly Contender[], body = message(2000)): Promise<void> {
+  for (const contender of contenders) {
+    await burst(contender, agent, { body, connections: 32, seconds: contender.redacts ? 20 : 4 });
+  }
 }
 
 export function median(numbers: readonly number[]): number {

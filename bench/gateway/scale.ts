@@ -5,11 +5,15 @@ import { type ClientRequest, type IncomingMessage, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Run } from './compare.js';
 import { type Contender, HEADERS, startCustoms, stop } from './contenders.js';
-import { type Burst, burst, interleave, type Load, median, wrk } from './load.js';
+import { type Burst, burst, interleave, type Load, median, warmUp, wrk } from './load.js';
 import { COUNTER, message, PLANTED } from './messages.js';
 import { printTable } from './report.js';
 
 async function growth({ agent, rounds }: Run, title: string, cases: readonly (readonly [Contender, Load])[]) {
+  await warmUp(
+    agent,
+    cases.map(([contender]) => contender),
+  );
   const bursts = await interleave(cases, agent, rounds);
   await stop(...cases.map(([contender]) => contender));
   const cost = ({ perCpuSecond }: Burst) => 1e6 / perCpuSecond;
@@ -61,7 +65,7 @@ export const SCALINGS = {
 
   async connections(run: Run) {
     const cases = [32, 320, 3200].map(async (connections) => {
-      const load = { body: message(2000), connections, seconds: 2 * run.seconds };
+      const load = { body: message(2000), connections, seconds: 5 * run.seconds };
       return [await startCustoms(run.agent, { name: `${connections} open calls` }), load] as const;
     });
     await growth(run, 'Open calls', await Promise.all(cases));
@@ -90,7 +94,7 @@ export const SCALINGS = {
   async neighbours({ agent, seconds }: Run) {
     const gateway = await startCustoms(agent);
     const small = { body: message(2000), connections: 8, pause: 30, seconds: 3 * seconds };
-    await burst(gateway, agent, { ...small, pause: 0, seconds });
+    await warmUp(agent, [gateway]);
     const alone = await burst(gateway, agent, small);
     const large = wrk(gateway.url, { ...small, body: message(10_000_000), connections: 1, pause: 0 });
     const [beside] = await Promise.all([burst(gateway, agent, small), large]);

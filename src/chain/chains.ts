@@ -121,7 +121,7 @@ export class Chains<Carried = unknown> {
     const { seals, clock } = this.#around;
     const { callId: call, traceId, sent } = admission;
     const carried = admission.carried === undefined ? undefined : seals.carried(admission.carried);
-    const ids = tagsOf(seals, { ...sent, traceId: traceId === lineage.traceId ? undefined : traceId });
+    const ids = tagsOf(seals, { traceId: traceId === lineage.traceId ? undefined : traceId, ...sent });
     return {
       callee: lineage.callee,
       shape: { ...verdict.shape, marks: union(lineage.marks, admission.marks ?? []) },

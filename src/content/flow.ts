@@ -53,7 +53,10 @@ export class Flow {
     const reported = decision.reports.length > 0 ? await this.#report(payload, decision) : [];
     const refer = plan.context || plan.reference ? referFor(this.#parties, decision, facts) : undefined;
     const delivery = this.#delivery;
-    if (typeof delivery === 'string') return { ...(await this.#run(plan, draft, refer, this.#ownTails())), reported };
+    if (typeof delivery === 'string') {
+      const { payloads, changes } = await this.#run(plan, draft, refer, this.#ownTails());
+      return { payloads, changes, reported };
+    }
     const { services, call } = conversation;
     const run = (tails: Tails) => this.#run(plan, new Draft(payload), refer, tails);
     return { ...(await withStoredTails(services, call, delivery.webhook, payload, run)), reported };
@@ -67,8 +70,9 @@ export class Flow {
 
   /** For headers without hop-by-hop ones, cookies and credentials. */
   async headers(given: HeaderMap, { plan }: FlowDecision): Promise<{ headers: HeaderMap; changes: Change[] }> {
+    if (Object.keys(given).length === 0) return { headers: {}, changes: [] };
     const { from, to } = this.#parties;
-    const shaping = new Shaping({ ...this.#parties, plan });
+    const shaping = this.#shaping(plan);
     const crosses = from.side === 'external' || to.side === 'external';
     const headers = downscopeHeaders(given, plan.downscope, crosses, shaping.tally);
     if (headers.size > 0) await shaping.withRedactor((redactor) => editHeaders(headers, redactor, plan.downscope));
@@ -77,7 +81,7 @@ export class Flow {
 
   /** Whether a detector of the decision finds anything in a text that cannot be changed, such as a URL's path. */
   async finds(text: string, { plan }: FlowDecision): Promise<boolean> {
-    const shaping = new Shaping({ ...this.#parties, plan });
+    const shaping = this.#shaping(plan);
     return (await shaping.withRedactor((redactor) => redactor.strictestIn([{ text }]))) !== undefined;
   }
 
@@ -86,7 +90,7 @@ export class Flow {
     if (decision.refusal) throw decision.refusal;
     const node = cloneJson(writePart('1.0', given));
     const draft = new Draft({ type: 'SendMessage', dialect: '1.0', body: { message: { parts: [node] } } });
-    const shaping = new Shaping({ ...this.#parties, plan: decision.plan });
+    const shaping = this.#shaping(decision.plan);
     await shaping.run(draft);
     const kept = draft.contents.places.find((place) => place.node === node);
     return { part: kept && readPart(kept), changes: shaping.tally.changes };
@@ -96,6 +100,11 @@ export class Flow {
   async value(data: Json, decision: FlowDecision): Promise<{ value: Json; changes: Change[] }> {
     const { part, changes } = await this.part({ kind: 'data', data }, decision);
     return { value: part?.kind === 'data' ? part.data : null, changes };
+  }
+
+  #shaping(plan: FlowPlan, tails?: Tails, reportOnly = false): Shaping {
+    const { conversation, from, to } = this.#parties;
+    return new Shaping({ conversation, from, to, plan, tails, reportOnly, resumes: this.#delivery === 'stream' });
   }
 
   #isIdle({ plan, reports, varies }: FlowDecision): boolean {
@@ -111,7 +120,7 @@ export class Flow {
   }
 
   async #run(plan: FlowPlan, draft?: Draft, refer?: Refer, tails?: Tails): Promise<Omit<Shaped, 'reported'>> {
-    const shaping = new Shaping({ ...this.#parties, plan, tails, resumes: this.#delivery === 'stream' });
+    const shaping = this.#shaping(plan, tails);
     try {
       const early = await shaping.run(draft, refer);
       return { payloads: draft ? [...early, draft.payload] : early, changes: shaping.tally.changes };
@@ -126,7 +135,7 @@ export class Flow {
   async #report(payload: Payload, { reports }: FlowDecision): Promise<Change[]> {
     const reported: Change[] = [];
     for (const { rule, plan } of reports.filter((report) => hasActions(report.plan))) {
-      const shaping = new Shaping({ ...this.#parties, plan, reportOnly: true });
+      const shaping = this.#shaping(plan, undefined, true);
       const copy = { ...payload, body: cloneJson(payload.body), extra: payload.extra && cloneJson(payload.extra) };
       try {
         await shaping.run(new Draft(copy), pretendRefer);

@@ -154,7 +154,9 @@ export class Shaping {
   ): Promise<Payload[]> {
     const resumes = this.#terms.resumes ?? false;
     const early: Payload[] = [];
-    for (const one of [...released.map((payload) => new Draft(payload)), ...(draft ? [draft] : [])]) {
+    const drafts = released.map((payload) => new Draft(payload));
+    if (draft) drafts.push(draft);
+    for (const one of drafts) {
       await rewriteValues(one, editor);
       if (threads) early.push(...(await threads.rewrite(one, editor, resumes)));
       else await rewriteGroups(one, groupsOf(one), editor);
@@ -182,8 +184,8 @@ export class Shaping {
       plan.opaque !== undefined && plan.opaque.with !== 'allow',
       isWayBack ? (matched) => echoes.wrote(matched) : undefined,
     );
-    const options = { kinds, opaque: plan.opaque, finder, treatments: this.#treatments };
-    return new Redactor({ ...options, aliasOf: (id) => this.#aliasOf(id) });
+    const aliasOf = (id: string) => this.#aliasOf(id);
+    return new Redactor({ kinds, opaque: plan.opaque, finder, treatments: this.#treatments, aliasOf });
   }
 
   #aliasOf(id: string): string {

@@ -4,17 +4,19 @@ import type { Change } from '../change.js';
 const MAX_PLACES = 64;
 
 export class Tally {
-  readonly #changes = new Map<string, Change>();
+  readonly #changes: (Change & { count: number })[] = [];
 
   add(action: string, kind: string, where: string, rule: string | undefined, count = 1): void {
     if (count === 0) return;
-    const keyOf = (path: string) => `${action} ${kind} ${rule} ${path}`;
-    const path = this.#changes.size < MAX_PLACES || this.#changes.has(keyOf(where)) ? where : '*';
-    const earlier = this.#changes.get(keyOf(path))?.count ?? 0;
-    this.#changes.set(keyOf(path), { action, kind, path, count: earlier + count, rule });
+    const at = (path: string) =>
+      this.#changes.find((one) => one.path === path && one.kind === kind && one.action === action && one.rule === rule);
+    const isFull = this.#changes.length >= MAX_PLACES;
+    const earlier = at(where) ?? (isFull ? at('*') : undefined);
+    if (earlier) earlier.count += count;
+    else this.#changes.push({ action, kind, path: isFull ? '*' : where, count, rule });
   }
 
   get changes(): Change[] {
-    return [...this.#changes.values()];
+    return this.#changes.slice();
   }
 }

@@ -26,6 +26,7 @@ export function byPosition(a: Span, b: Span): number {
  * It takes the kind with the highest `rank`, and among equals that of the longest finding.
  */
 export function mergeOverlaps(findings: readonly Finding[], rank: (kind: string) => number = () => 0): Finding[] {
+  if (findings.length < 2) return findings.map(({ kind, start, end }) => ({ kind, start, end }));
   const groups: { start: number; end: number; best: Finding }[] = [];
   for (const finding of findings.toSorted(byPosition)) {
     const group = groups.at(-1);

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { PresidioSettings } from './definition.js';
 import { byPosition, type Finding, type Hint, mergeOverlaps } from './finding.js';
 import { fold } from './fold.js';
+import { isBuiltIn } from './kinds.js';
 import { analyze } from './presidio.js';
 import { wholeSentences } from './sentences.js';
 import { type StreamState, TextStream } from './stream.js';
@@ -9,6 +10,9 @@ import { type Kind, sweepAll, sweepDecided } from './sweep.js';
 
 const SLICE_LENGTH = 256 * 1024;
 const NO_HINT: Hint = {};
+/** Most ids are random UUIDs, in which no built-in detector finds anything unless a JSON key names it a secret. */
+const UUID = /^[0-9a-f]{8}-[0-9a-f]{4}-[47][0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/;
+const UUID_LENGTH = 36;
 
 export interface RemoteKind {
   readonly name: string;
@@ -21,11 +25,13 @@ export class Scanner {
   readonly remote: boolean;
   readonly #kinds: readonly Kind[];
   readonly #remoteKinds: readonly RemoteKind[];
+  readonly #ignoresIds: boolean;
 
   constructor(kinds: readonly Kind[], remoteKinds: readonly RemoteKind[]) {
     this.#kinds = kinds;
     this.#remoteKinds = remoteKinds;
     this.remote = remoteKinds.length > 0;
+    this.#ignoresIds = kinds.every(({ name }) => isBuiltIn(name));
   }
 
   /** A scanner that finds these kinds too. */
@@ -34,6 +40,7 @@ export class Scanner {
   }
 
   scan(text: string, hint: Hint = NO_HINT): Finding[] {
+    if (this.#ignoresIds && hint.field === undefined && text.length === UUID_LENGTH && UUID.test(text)) return [];
     return sweepAll(this.#kinds, '', text, hint);
   }
 

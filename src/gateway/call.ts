@@ -3,7 +3,7 @@ import type { Request } from '../a2a/exchange.js';
 import { newId } from '../audit/id.js';
 import type { Inbound } from './ends.js';
 import type { Claim } from './handoff/claim.js';
-import { Ledger, type Notes } from './ledger.js';
+import { Ledger, type Notes, notesLike } from './ledger.js';
 import type { Gateway, Services } from './services.js';
 import type { Setup } from './setup.js';
 import type { WatchedCall } from './telemetry/telemetry.js';
@@ -17,7 +17,7 @@ export class Call implements Gateway {
   readonly ledger: Ledger;
   readonly watched: WatchedCall;
   /** The request's record as it was written. The ledger has since turned to the replies. */
-  summary: Notes | undefined;
+  summary: Ledger['notes'] | undefined;
   /** The caller left while the agent was at work. */
   abandoned = false;
   /** The request may have reached the agent. */
@@ -48,9 +48,9 @@ export class Call implements Gateway {
   }
 
   /** Lets go of all that the call holds. Only the first end counts. */
-  end(result: Pick<Notes, 'outcome' | 'reason'> = {}): void {
+  end(result?: Pick<Notes, 'outcome' | 'reason'>): void {
     for (const ending of this.#endings.splice(0)) ending();
-    this.watched.end({ ...(this.summary ?? this.ledger.notes), outcome: 'allowed', ...result });
+    this.watched.end(Object.assign(notesLike(this.summary ?? this.ledger.notes), result));
   }
 }
 

@@ -19,13 +19,13 @@ export interface Recorded {
 
 export class Ledger {
   readonly call: string;
-  readonly notes: Notes & Pick<AuditEntry, 'event'>;
+  readonly notes: Notes & Pick<AuditEntry, 'event' | 'outcome'>;
   readonly #services: Services;
 
   constructor({ services, setup }: Gateway, event: AuditEvent, call: string = newId()) {
     this.call = call;
     this.#services = services;
-    this.notes = { event, call, revision: setup.policy.revision };
+    this.notes = notesLike({ event, call, revision: setup.policy.revision });
   }
 
   note(notes: Notes): void {
@@ -47,7 +47,7 @@ export class Ledger {
 
   /** Nothing is sent on before this has resolved. */
   record(outcome: Outcome, notes?: Notes): Promise<void> {
-    return this.#services.audit.append({ ...this.notes, outcome, ...notes });
+    return this.#services.audit.append(Object.assign(notesLike(this.notes, outcome), notes));
   }
 
   /** Never rejects: a refusal stands even if it cannot be recorded. */
@@ -60,6 +60,18 @@ export class Ledger {
     await this.record(outcomeOf(refusal), { id: decision, reason, detail, rules, changes: [] }).catch(() => {});
     return { refusal, decision };
   }
+}
+
+/** A copy with every field, since objects of one shape are several times quicker to fill and to read. */
+export function notesLike(notes: Notes & Pick<AuditEntry, 'event'>, outcome: Outcome = 'allowed') {
+  const { id, event, call, root, parent, parentBy, from, to, fromTier, toTier, fromBecause, toBecause } = notes;
+  const { operation, reason, detail, rules, revision, changes, reported, hops, visited, task, trace } = notes;
+  const { marks, scopes, facts } = notes;
+  // biome-ignore format: one field a line would only make it longer
+  return {
+    id, event, outcome, call, root, parent, parentBy, from, to, fromTier, toTier, fromBecause, toBecause, operation,
+    reason, detail, rules, revision, changes, reported, hops, visited, task, trace, marks, scopes, facts,
+  } satisfies Record<keyof AuditEntry, unknown>;
 }
 
 /** What the flow rules did, and what those in report mode (with the call's own, if any) would have done. */

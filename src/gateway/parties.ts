@@ -20,11 +20,11 @@ export function agentNamed({ config }: Setup, name: string): AgentConfig | undef
 
 /** The party that a known name stands for now: a listed agent, `anonymous`, or an unlisted agent by its base URL. */
 export async function partyNamed(setup: Setup, name: string): Promise<Party> {
-  const { directory, policy } = setup;
-  const evidence = URL.canParse(name)
+  const { directory } = setup;
+  const evidence = name.includes(':')
     ? (await directory.unlisted(new URL(name))).evidence
     : await directory.evidence(name);
-  const party = classify(policy, evidence);
+  const party = setup.partyOf(evidence);
   const fault = unexpectedTier(party, agentNamed(setup, name));
   if (fault) throw fault;
   return party;
@@ -37,7 +37,7 @@ export async function partyStillKnown(setup: Setup, name: string): Promise<Party
 }
 
 export function calleeOf(setup: Setup, { evidence, card, refusal }: Standing): Callee {
-  const party = classify(setup.policy, evidence);
+  const party = setup.partyOf(evidence);
   const agent = agentNamed(setup, party.name);
   if (!card) return { party, agent, fault: refusal };
   const fault = unexpectedTier(party, agent);

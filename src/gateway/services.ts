@@ -100,7 +100,7 @@ export async function closeServices({ chains, telemetry, audit, store }: Service
 
 /** The directions of one call, ready to carry out flow decisions. */
 export function openFlows({ services, setup }: Gateway, call: Omit<ShapedCall, 'policy' | 'baseUrl'>): Flows {
-  return services.shaper.open({ ...call, policy: setup.policy, baseUrl: (side) => listenerOn(services, side).url });
+  return services.shaper.open({ policy: setup.policy, baseUrl: (side) => listenerOn(services, side).url, ...call });
 }
 
 /** Where an agent on that side reaches the gateway. */

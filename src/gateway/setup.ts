@@ -2,6 +2,7 @@
 // half of a change.
 import type { Config } from '../config/config.js';
 import { loadSigningKeys, type SigningKeys } from '../keys/signing.js';
+import type { Evidence, Party } from '../party.js';
 import type { Policy } from '../policy/policy.js';
 import { classify } from '../policy/tiers.js';
 import { Credentials } from '../trust/authority/credentials.js';
@@ -21,6 +22,8 @@ export interface Setup {
   readonly credentials: Credentials;
   readonly directory: Directory;
   readonly signedCards: SignedCards;
+  /** The same party for as long as the evidence stands. */
+  partyOf(evidence: Evidence): Party;
   /** The agents that have a `url`. */
   readonly callable: readonly string[];
   /** Agents' names by their `host`, in lower case. */
@@ -44,9 +47,15 @@ export function buildSetup(services: Services, config: Config, policy: Policy, p
   const credentials = new Credentials(config, { fetch, clock, signingKeys, issuer });
   const onDrift = (drift: Drift) => recordDrift(services, policy, drift);
   const hosted = Object.entries(config.agents).flatMap(([name, { host }]) => (host ? [{ name, host }] : []));
+  const parties = new WeakMap<Evidence, Party>();
   return {
     config,
     policy,
+    partyOf(evidence) {
+      const party = parties.get(evidence) ?? classify(policy, evidence);
+      parties.set(evidence, party);
+      return party;
+    },
     signingKeys,
     dialer,
     credentials,

@@ -70,7 +70,7 @@ export class WayBack {
     const shaped = await flow.shape(payload, decision, facts, contents);
     const { headers, changes } = given ? await this.#headers(given, decision) : { headers: {}, changes: [] };
     const marks = usesMarks ? [...new Set([...facts.marks, ...decision.plan.mark])] : undefined;
-    await this.#ledger.record('allowed', { ...notesOfShaping(decision, shaped, changes), marks });
+    await this.#ledger.record('allowed', { marks, ...notesOfShaping(decision, shaped, changes) });
     for (const witness of witnesses) for (const one of shaped.payloads) witness?.annotate?.(one);
     return { payloads: shaped.payloads, headers };
   }

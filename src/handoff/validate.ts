@@ -1,7 +1,9 @@
 // What is wrong with a record or a result. A fault names the field, in words of the extension or of the schema: a key
 // that an agent chose may be content.
 import type { ErrorObject } from 'ajv';
+import type { z } from 'zod';
 import { type Json, type JsonObject, plain } from '../a2a/json.js';
+import { HANDOFF } from '../a2a/protocol.js';
 import type { Handoff } from '../policy/decision.js';
 import type { NamedSchema } from '../policy/schemas.js';
 import { Refusal } from '../refusal.js';
@@ -15,8 +17,13 @@ export interface Fault {
 
 const KNOWN_INSIDE = new Set(['reversible', 'claim', 'source', 'used', 'missing', 'granted']);
 
+/** What our own agents, reviewers and the audit log are told. */
+export function describeFailure({ message, detail }: Refusal): string {
+  return detail ? `${message}; ${detail}` : message;
+}
+
 export function invalidHandoff({ field, problem, schema }: Fault, { rules }: Pick<Handoff, 'rules'>): Refusal {
-  const detail = schema && `${field} ${problem}, by the schema ${schema}`;
+  const detail = schema && `the schema is ${schema}`;
   return new Refusal('HANDOFF_INVALID', `${field} ${problem}`, { rules, detail });
 }
 
@@ -29,8 +36,14 @@ export function formFault(record: JsonObject): Fault | undefined {
   if (!issue) return undefined;
   const [top, ...inside] = issue.path.map(String);
   const path = inside.map((step) => (/^\d{1,4}$/.test(step) || KNOWN_INSIDE.has(step) ? step : '*'));
-  const problem = issue.code === 'too_big' ? 'is too long' : "is missing or not of the extension's form";
-  return { field: [top, ...path].join('.'), problem };
+  return { field: [top, ...path].join('.'), problem: problemOf(issue) };
+}
+
+function problemOf(issue: z.core.$ZodIssue): string {
+  if (issue.code === 'too_big') return 'is too long';
+  if (issue.code === 'invalid_format') return 'must be a time with its zone, such as 2027-01-15T17:00:00Z';
+  if (issue.code !== 'invalid_type') return "is not of the extension's form";
+  return `must be ${{ array: 'a list', object: 'an object' }[issue.expected as string] ?? `a ${issue.expected}`}`;
 }
 
 export function lapseFault(record: JsonObject, now: number): Fault | undefined {
@@ -43,7 +56,9 @@ export function missingFault(record: JsonObject, required: readonly string[]): F
   const fields = canonical(record);
   const isBlank = (value: Json | undefined) => value === undefined || (typeof value === 'string' && !value.trim());
   const missing = required.filter((field) => isBlank(fields[field]));
-  const problem = `${missing.length > 1 ? 'are' : 'is'} missing from the handoff record`;
+  const where =
+    Object.keys(fields).length > 0 ? ' from the handoff record' : `: the message's metadata has no ${HANDOFF}`;
+  const problem = `${missing.length > 1 ? 'are' : 'is'} missing${where}`;
   return missing.length > 0 ? { field: missing.join(', '), problem } : undefined;
 }
 

@@ -42,11 +42,22 @@ export class Pairs<R extends Rule, Decision> {
   readonly #rules: readonly R[];
   readonly #pairs = new LRUCache<string, Pair<R, Decision>>({ max: PAIRS_KEPT });
 
+  /** The gateway asks with the same two objects for as long as their evidence stands. */
+  readonly #byIdentity = new WeakMap<Party, WeakMap<Party, Pair<R, Decision>>>();
+
   constructor(rules: readonly R[]) {
     this.#rules = rules;
   }
 
   of(first: Party, second: Party): Pair<R, Decision> {
+    const known = this.#byIdentity.get(first)?.get(second);
+    if (known) return known;
+    const pair = this.#byValue(first, second);
+    this.#byIdentity.set(first, (this.#byIdentity.get(first) ?? new WeakMap()).set(second, pair));
+    return pair;
+  }
+
+  #byValue(first: Party, second: Party): Pair<R, Decision> {
     const key = keyOf(first) + keyOf(second);
     let pair = this.#pairs.get(key);
     if (!pair) {

@@ -1,8 +1,12 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { machineLines } from '../../bench/detect/machine-lines.js';
 import { Catalogue } from '../../src/detect/catalogue.js';
 import { mergeOverlaps } from '../../src/detect/finding.js';
 import { BUILT_IN_KINDS } from '../../src/detect/kinds.js';
+import { BUILT_IN_SHAPES } from '../../src/detect/shapes/built-in.js';
+import { ShapeDetector } from '../../src/detect/shapes/shape-detector.js';
+import { sweepAll } from '../../src/detect/sweep.js';
 import { marked, SAMPLES, unmarked } from './samples.js';
 
 const catalogue = new Catalogue();
@@ -58,4 +62,15 @@ test('overlapping findings become one, of the highest rank or else the longest',
   ];
   expect(mergeOverlaps(findings)).toEqual([{ kind: 'b', start: 0, end: 12 }, findings[2]]);
   expect(mergeOverlaps(findings, (kind) => Number(kind === 'a'))[0]).toEqual({ kind: 'a', start: 0, end: 12 });
+});
+
+test('no built-in detector finds anything in a random UUID, which is why a scanner skips them', () => {
+  const kinds = Object.entries(BUILT_IN_SHAPES).map(([name, shapes]) => {
+    return { name, detectors: shapes.map((shape) => new ShapeDetector(shape)) };
+  });
+  const digits = (count) => fc.stringMatching(new RegExp(`^[0-9]{${count}}$`));
+  const numeric = fc.tuple(...[8, 4, 3, 3, 12].map(digits)).map(([a, b, c, d, e]) => `${a}-${b}-4${c}-8${d}-${e}`);
+  const uuids = fc.oneof(fc.uuid({ version: [4, 7] }), numeric);
+  const property = fc.property(uuids, (uuid) => void expect(sweepAll(kinds, '', uuid, {})).toEqual([]));
+  fc.assert(property, { numRuns: 20_000, seed: 1 });
 });

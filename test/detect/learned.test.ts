@@ -30,7 +30,7 @@ test.each([
   ['HIV', '«hiv»-positive, archive'],
   ['MRN-0048213', '«mrn 0048213», «MRN0048213», MRN-00482139'],
   ['536221987', '«536-22-1987», 5362219870'],
-  ['1984-03-07', 'born «March 7, 1984» («07/03/1984»)'],
+  ['1984-03-07', 'born «March 7, 1984» («07/03/1984»), on «7th March 1984»'],
   [NOTE, 'We read that «father died of an infarction at fifty-two».'],
 ])('once %j is learned: %j', (value, sample) => {
   const text = unmarked(sample);

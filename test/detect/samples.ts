@@ -99,6 +99,7 @@ export const SAMPLES = {
     `{"k":"«${pem.replaceAll('\n', '\\n')}»"}`,
     `«${pem.split('\n').slice(0, 3).join('\n')}»\nand so on`,
     'postgres://app:«p@ss-w0rd»@db.internal:5432/app and redis://:«hunter2»@cache',
+    'jdbc:oracle:thin:scott/«tiger123»@db:1521/orcl',
     'Server=db;Password=«a;b!c»;Database=app',
     'use password=«hunter2», then DB_PASS=«swordfish».',
     '{"api_key": "«two words»", "clientSecret":"«a\\"b»"}',

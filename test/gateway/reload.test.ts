@@ -32,6 +32,10 @@ test('a rule is rolled out in report mode, summed up, and enforced, with no rest
   expect(await heard()).toBe('heard: [EMAIL]');
 });
 
+test('an auditor who mistypes a name is told so', async () => {
+  expect((await gateway.run('audit', 'query', '--to', 'acmee')).stderr).toContain('did you mean `acme`?');
+});
+
 test('a broken edit leaves the last good revision in force, and says so', async () => {
   const { revision } = gateway.records({ event: 'reply' }).at(-1);
   expect(await gateway.change({ 'policies/policy.yaml': masking({ redcat: [] }) })).toMatchObject({

@@ -201,6 +201,13 @@ test('the caller goes on with the real task under the id that it knows, and so d
   expect(new Set(pushed().map(({ id, taskId }) => id ?? taskId))).toEqual(new Set([task.id]));
 });
 
+test('a 0.3 stream whose hold is rejected ends with a final status', async () => {
+  const message = { kind: 'message', messageId: 'final', role: 'user', parts: [{ kind: 'data', data: { amount: 7 } }] };
+  const { text: events } = await gateway.rpc('planner', 'payments', { method: 'message/stream', params: { message } });
+  const { result } = JSON.parse(events.trim().split('data: ').at(-1));
+  expect(result).toMatchObject({ kind: 'status-update', status: { state: 'rejected' }, final: true });
+});
+
 test('an answer that is only a message completes the task', async () => {
   payments.execute = () => 'paid';
   const task = await held(500);

@@ -32,6 +32,10 @@ const PARTS = {
     d.text('x'),
     d.bytes(base64(`\x89PNG\r\n\x1a\n\0\0${VALUE}`, 'latin1'), 'image/png'),
   ],
+  'a PDF that could pass for UTF-16': (d) => [
+    d.text('x'),
+    d.bytes(base64(`%PDF-1.4 ${VALUE}\0x\0x\0x`), 'application/pdf'),
+  ],
   'a URL': (d) => [d.link(`https://files.example/a?to=${encodeURIComponent(VALUE)}`)],
   'a data: URL': (d) => [d.link(`data:text/plain;base64,${base64(`to ${VALUE}`)}`)],
 };

@@ -5,6 +5,9 @@ import type { AuditRecord } from '../../audit/record.js';
 import { summariseFlows, summariseReports } from '../../audit/summary.js';
 import { traceChain } from '../../audit/tree.js';
 import { verifyLog } from '../../audit/verify.js';
+import { suggest } from '../../config/diagnostic.js';
+import { loadKeylessConfig } from '../../config/load.js';
+import { ANONYMOUS } from '../../party.js';
 import { chainLine, counted, findingLine, flowTable, recordLine, reportTable, treeLines } from '../audit/display.js';
 import {
   addFilterOptions,
@@ -53,7 +56,7 @@ async function verify(options: LogOptions & { jwks?: string[] }): Promise<void> 
 
 async function query(options: QueryOptions): Promise<void> {
   const batches = matching(options);
-  if (options.summary) return printRows(await summariseFlows(batches), flowTable, options, 'No record matches.');
+  if (options.summary) return printRows(await summariseFlows(batches), flowTable, options, nothingMatches(options));
   const format = options.json ? (record: AuditRecord) => JSON.stringify(record) : recordLine;
   let matched = false;
   for await (const batch of batches) {
@@ -61,7 +64,15 @@ async function query(options: QueryOptions): Promise<void> {
     print(batch.map(format).join('\n'));
     if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
   }
-  if (!matched && !options.json) printError('No record matches.');
+  if (!matched && !options.json) printError(nothingMatches(options));
+}
+
+/** A mistyped name must not tell an auditor that nothing was sent. The log may know agents that are no longer listed. */
+function nothingMatches({ from, to, agent, dir, config }: QueryOptions): string {
+  const listed = dir ? undefined : [...Object.keys(loadKeylessConfig(config).agents), ANONYMOUS];
+  const unknown = [from, to, agent].find((name) => name !== undefined && listed?.includes(name) === false);
+  if (unknown === undefined) return 'No record matches.';
+  return `No record matches, and \`${unknown}\` is not a listed agent. ${suggest(unknown, listed ?? []) ?? ''}`.trim();
 }
 
 async function report(options: FilterOptions): Promise<void> {

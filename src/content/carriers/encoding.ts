@@ -23,7 +23,8 @@ export function decodeText(bytes: Buffer, known?: Encoding): DecodedText | undef
   const encoding = known === undefined || known === 'utf8' ? guess(bytes, known) : known;
   if (!encoding || (encoding.startsWith('utf16') && bytes.length % 2 === 1)) return undefined;
   const text = encoding === 'utf16be' ? Buffer.from(bytes).swap16().toString('utf16le') : bytes.toString(encoding);
-  return BINARY.test(text) || (!known && DISGUISED.test(text)) ? undefined : { text, encoding };
+  const isDisguised = !known && [text, bytes.toString('latin1', 0, 8)].some((start) => DISGUISED.test(start));
+  return isDisguised || BINARY.test(text) ? undefined : { text, encoding };
 }
 
 export function encodeText(text: string, encoding: Encoding): Buffer {

@@ -93,7 +93,7 @@ export class Values {
   *#id(node: Node): Generator<Passage> {
     const editor = this.#editor;
     const id = String(node.slot.value);
-    if (editor.aliasOf) yield { ...leaf(node, id), apply: () => put(node, editor.aliasOf?.(id) ?? id) };
+    if (editor.aliasOf) yield Object.assign(leaf(node, id), { apply: () => put(node, editor.aliasOf?.(id) ?? id) });
   }
 
   #key(node: Node): Passage {

@@ -32,12 +32,18 @@ export function backslashEscapes(text: string, isQuoted: (offset: number) => boo
 }
 
 export function percentEscapes(text: string): Edit[] {
-  if (!text.includes('%') && !text.includes('+')) return [];
+  if (!text.includes('%') && !hasPlusInWord(text)) return [];
   return Array.from(text.matchAll(PERCENT_ENCODED), ({ 0: written, index }) => {
     const hex = written.length === 5 ? written.slice(3) : written.replaceAll('%', '');
     const bytes = Buffer.from(written === '+' ? '20' : hex, 'hex');
     return { start: index, end: index + written.length, text: bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1') };
   });
+}
+
+function hasPlusInWord(text: string): boolean {
+  let at = text.indexOf('+', 1);
+  while (at > 0 && text[at - 1] === ' ') at = text.indexOf('+', at + 1);
+  return at > 0;
 }
 
 /** HTML's character references, and the punctuation that markdown escapes. */

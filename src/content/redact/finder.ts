@@ -16,10 +16,13 @@ export interface Hit extends Stretch {
 }
 
 export function hitsOf(reading: Reading, findings: readonly Finding[]): Hit[] {
-  return findings.flatMap((finding) => {
+  const hits: Hit[] = [];
+  for (const finding of findings) {
     const value = reading.text.slice(finding.start, finding.end);
-    return reading.locate(finding).map((stretch) => ({ ...stretch, kind: finding.kind, value }));
-  });
+    for (const { start, end, write } of reading.locate(finding))
+      hits.push({ start, end, write, kind: finding.kind, value });
+  }
+  return hits;
 }
 
 export class Finder {

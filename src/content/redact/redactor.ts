@@ -69,7 +69,8 @@ export class Redactor implements Editor {
   async #treat(source: Text & Site, all: readonly Hit[]): Promise<Edit[]> {
     const { finder, treatments } = this.#options;
     const hits = source.seams?.length ? withoutRunOns(all) : all;
-    const longestAt = new Map(hits.toSorted((a, b) => a.end - b.end).map((hit) => [hit.start, hit]));
+    const longestAt = new Map<number, Hit>();
+    for (const hit of hits) if (hit.end >= (longestAt.get(hit.start)?.end ?? 0)) longestAt.set(hit.start, hit);
     const edits: Edit[] = [];
     for (const { kind, start, end } of mergeOverlaps(hits, (one) => -leniency(this.#redactionOf(one)))) {
       const hit = longestAt.get(start);

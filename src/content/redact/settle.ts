@@ -51,7 +51,7 @@ export async function settle(finder: Finder, source: Text, start: Memo | undefin
       const detail = `more than ${LONGEST_TAIL} characters could still become one match`;
       throw new Refusal('TOO_LARGE', 'the stream cannot be inspected', { detail });
     }
-    memo = { ...judged.memo, due: tail > SHORT_TAIL ? Math.ceil(tail * 1.125) : undefined };
+    memo = Object.assign({}, judged.memo, { due: tail > SHORT_TAIL ? Math.ceil(tail * 1.125) : undefined });
     if (end === text.length) return { cut: at, hits, memo };
   }
 }

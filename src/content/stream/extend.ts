@@ -45,7 +45,8 @@ async function extendText(thread: Thread, { slots }: Group, { editor, final, apa
   const [early = '', first = '', ...others] = shareOut(text.slice(0, cut), ends, settled.edits);
   run.write([apart ? first : early + first, ...others]);
   const kept = [...new Set(seams)].filter((seam) => seam >= cut).map((seam) => seam - cut);
-  return { thread: { ...thread, held: text.slice(cut), seams: kept, memo: settled.memo }, early: apart ? early : '' };
+  const left = { held: text.slice(cut), seams: kept, memo: settled.memo };
+  return { thread: Object.assign({}, thread, left), early: apart ? early : '' };
 }
 
 async function extendFile(thread: Thread, { slots }: Group, { editor, final }: Step): Promise<Extended> {

@@ -61,7 +61,7 @@ export class Threads {
       const address = addressOf(group.owner);
       const final = !goesOn || subject.get('lastChunk') === true || (group.owner.type === 'artifact' && !isLast(group));
       // A task's status message and its copy in the history follow the same words, and so leave the same tail.
-      const before = (isWhole ? undefined : this.#take(keyOf(address))) ?? { ...address, held: group.lead ?? '' };
+      const before = (isWhole ? undefined : this.#take(keyOf(address))) ?? { held: group.lead ?? '', ...address };
       const { thread, early: text } = await extend(before, group, { editor, final, apart: isWhole || !goesOn });
       if (text && !isWhole) early.push(eventFor(before, text));
       if (!thread) complete.push(group);

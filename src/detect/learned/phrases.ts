@@ -81,6 +81,8 @@ function dateVariants(value: string): string[] {
   const [, year, month, day] = ISO_DATE.exec(value) ?? [];
   const name = MONTHS[Number(month) - 1];
   if (!name) return [];
-  const spelled = [`${name} ${Number(day)} ${year}`, `${Number(day)} ${name} ${year}`];
+  const number = Number(day);
+  const ordinal = `${number}${(Math.floor(number / 10) !== 1 && ['th', 'st', 'nd', 'rd'][number % 10]) || 'th'}`;
+  const spelled = [number, ordinal].flatMap((said) => [`${name} ${said} ${year}`, `${said} ${name} ${year}`]);
   return [...spelled, `${month} ${day} ${year}`, `${day} ${month} ${year}`];
 }

@@ -25,12 +25,12 @@ const prefixed: Shape = {
   accept: ({ value }) => !/^sk(?:-[a-z]{1,14}|-\d{1,4})+-?$/.test(value),
 };
 
-const telegramBot: Shape = { form: /(?<!\d)\d{8,10}:AA[\w-]{33}/, needs: /:AA/ };
+const telegramBot: Shape = { form: /(?<!\d)\d{8,10}:AA[\w-]{33}/, holds: [':AA'] };
 
 /** Signed (three parts) or encrypted (five). */
 const jwt: Shape = {
   form: /(?<![\w-](?<!\\[nrt]))eyJ[\w-]{8,4096}\.[\w-]{0,32768}(?:\.[\w-]{1,8192}){1,3}|(?<![\w-])eyJ[\w-]{8,4096}\.eyJ[\w-]{8,32768}/,
-  needs: /eyJ/,
+  holds: ['eyJ'],
 };
 
 const KEY_NAME = '[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?';
@@ -40,7 +40,7 @@ const TRUNCATED_KEY =
 
 const privateKey: Shape = {
   form: form`-----BEGIN ${KEY_NAME}-----(?:[^-]|-(?!----)){0,16384}(?<footer>-----END ${KEY_NAME}-----)?`,
-  needs: /-----BEGIN /,
+  holds: ['-----BEGIN '],
   accept: (candidate) => Boolean(candidate.group('footer')) || (TRUNCATED_KEY.exec(candidate.value)?.[0].length ?? 0),
 };
 

@@ -59,7 +59,7 @@ function looksMadeUp(value: string): boolean {
   return /[\d!#$%&*+=@^_~].|.[\d#$%&*+=@^_~]|[a-z][A-Z]/.test(value);
 }
 
-const setting: Shape = { form: anyCase(form`${assigned(NAME)}${VALUE}`), needs: /[:=]/, accept: valueLength };
+const setting: Shape = { form: anyCase(form`${assigned(NAME)}${VALUE}`), holds: [':', '='], accept: valueLength };
 
 const sentence: Shape = {
   form: anyCase(form`(?:is|was|to)(?<=${NAME}(?: for [\w.@-]{1,32})? \w{2,3}):? ${VALUE}`),
@@ -71,13 +71,13 @@ const sentence: Shape = {
 
 const flag: Shape = {
   form: anyCase(form`--[a-z-]{0,16}${NAME} (?!-)${VALUE}`),
-  needs: /--/,
+  holds: ['--'],
   accept: valueLength,
 };
 
 const element: Shape = {
   form: anyCase(form`<${NAME}>(?<value>[^<\n]{1,1024})(?=<\/)`),
-  needs: /<\//,
+  holds: ['</'],
   accept: ({ value }) => !isPlaceholder(value),
 };
 
@@ -86,7 +86,7 @@ const looseSetting: Shape = {
   form: anyCase(
     form`${assigned('(?:token|[?&]sig|-signature)')}\\?["']?(?<value>[\w%+/~-][\w.%+/~-]{14,4096}[\w%+/~-]={0,2})`,
   ),
-  needs: /[:=]/,
+  holds: [':', '='],
   accept: (candidate) =>
     /\d/.test(candidate.value) &&
     !candidate.follows(/(?:page|next|cursor|continuation|sync|idempotency)[ -]?token\W+$/),
@@ -94,7 +94,13 @@ const looseSetting: Shape = {
 
 const urlPassword: Shape = {
   form: /:\/\/[^\s:/@"]{0,128}:(?<value>[^\s/"]{1,256})(?=@[\w[])/,
-  needs: /:\/\//,
+  holds: ['://'],
+  accept: ({ value }) => !isPlaceholder(value),
+};
+
+const oraclePassword: Shape = {
+  form: /jdbc:oracle:\w{1,8}:[\w$#]{1,128}\/(?<value>[^\s@]{1,256})(?=@)/,
+  holds: ['jdbc:oracle:'],
   accept: ({ value }) => !isPlaceholder(value),
 };
 
@@ -114,4 +120,14 @@ const field: Shape = {
   accept: ({ value }) => !isPlaceholder(value),
 };
 
-export const secretValues = [setting, sentence, flag, element, looseSetting, urlPassword, authorization, field];
+export const secretValues = [
+  setting,
+  sentence,
+  flag,
+  element,
+  looseSetting,
+  urlPassword,
+  oraclePassword,
+  authorization,
+  field,
+];

@@ -18,7 +18,9 @@ export class ShapeDetector implements Detector {
   readonly #fields = new Map<string, boolean>();
 
   constructor(shape: Shape) {
-    this.#shape = shape;
+    // All detectors see shapes with the same fields, which keeps the hot loop quick.
+    const { form, holds, needs, infix, field, accept } = shape;
+    this.#shape = { form, holds, needs, infix, field, accept };
     this.#search = new RegExp(shape.form, shape.form.flags + (shape.infix ? 'y' : 'g'));
     this.#infix = shape.infix && new RegExp(shape.infix, `${shape.infix.flags}g`);
     this.#outline = outline(shape.form);
@@ -26,7 +28,8 @@ export class ShapeDetector implements Detector {
 
   find(text: string, from: number, { field }: Hint): readonly Match[] {
     if (text.length - from < this.#outline.shortest || !this.#appliesTo(field)) return NONE;
-    const { needs, accept } = this.#shape;
+    const { holds, needs, accept } = this.#shape;
+    if (holds && !holds.some((piece) => text.includes(piece))) return NONE;
     if (needs && !needs.test(text) && !(field && needs.test(field))) return NONE;
     const matches: Match[] = [];
     let match = this.#next(text, from);

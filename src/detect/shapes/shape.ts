@@ -9,6 +9,8 @@ export interface Shape {
   readonly form: RegExp;
   /** A quick test that any text with a match passes, or else its JSON key. */
   readonly needs?: RegExp;
+  /** Any text with a match holds one of these. Looking for them is far quicker than any expression. */
+  readonly holds?: readonly string[];
   /** For a form that starts with a common character: something rare in its first word, to search for instead. */
   readonly infix?: RegExp;
   /** The shape applies only under a JSON key that, spelled out, matches this. */
@@ -21,7 +23,7 @@ export interface Shape {
 export const START = String.raw`(?<![A-Za-z0-9](?<!\\[nrt]))`;
 export const END = '(?![A-Za-z0-9])';
 /** Nor in the middle of a decimal, a version or a hyphenated id. */
-export const NUMBER_START = String.raw`${START}(?<!\d[.-]|\b[0-9a-fA-F]{4}-)`;
+export const NUMBER_START = String.raw`${START}(?<!\d[.-]|\b(?:[0-9a-fA-F]{4}){1,2}-)`;
 export const NUMBER_END = String.raw`(?![A-Za-z0-9]|[.-]\d)`;
 export const DIGIT = /\d/;
 

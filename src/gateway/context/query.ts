@@ -1,6 +1,6 @@
 // The query string of a plain route. A fault names the parameter, and never its value.
 import type { IncomingMessage } from 'node:http';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { Refusal } from '../../refusal.js';
 
 export function readQuery<Query>({ url = '' }: IncomingMessage, schema: z.ZodType<Query>): Query {
@@ -12,6 +12,8 @@ export function readInput<Input>(given: unknown, schema: z.ZodType<Input>): Inpu
   const result = schema.safeParse(given);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  if (issue?.code === 'unrecognized_keys') throw new Refusal('MALFORMED', 'the request has a field that is not known');
+  if (issue?.code === 'unrecognized_keys' && schema instanceof z.ZodObject) {
+    throw new Refusal('MALFORMED', `unknown field: the fields are ${Object.keys(schema.shape).join(', ')}`);
+  }
   throw new Refusal('MALFORMED', `${String(issue?.path[0] ?? 'the request')}: ${issue?.message}`);
 }

@@ -100,7 +100,10 @@ function amendmentOf(request: PlainRequest, writer: Party, given: unknown): Amen
   const named = [...(readers ?? []), ...(custodian ? [custodian] : [])];
   const listed = named.filter((one) => agentNamed(request.gateway.setup, one));
   if (writer.side === 'internal' && listed.length < named.length) {
-    throw new Refusal('MALFORMED', 'a reader or the custodian is not an agent of this gateway');
+    throw new Refusal(
+      'MALFORMED',
+      `${custodian && !listed.includes(custodian) ? 'the custodian' : 'one of the readers'} is not a listed agent`,
+    );
   }
   const told = { readers: readers?.filter((one) => listed.includes(one)).join(' ') };
   const handedTo = custodian && listed.includes(custodian) ? custodian : undefined;

@@ -14,6 +14,18 @@ export function replyWithTask(operation: Operation, task: Json): Reply {
   return { wire: OWN_WIRE, payload: { type, dialect: '1.0', body: type === 'response' ? { task } : task } };
 }
 
+/** Ends a stream that is open with its task as that now stands. 0.3 marks the end on a status event, so one follows. */
+export async function endWith({ inbound, request }: Parsed, last: Reply): Promise<void> {
+  await inbound.send(last);
+  const task = last.payload.type === 'error' ? undefined : subjectOf(last.payload);
+  if (task && request.wire.version === '0.3') {
+    const { id: taskId = '', contextId = '', status = {} } = task.node;
+    const body = { statusUpdate: { taskId, contextId, status } };
+    await inbound.send({ wire: OWN_WIRE, payload: { type: 'response', dialect: '1.0', body } });
+  }
+  inbound.end();
+}
+
 export async function answerWith({ inbound, streams }: Parsed, reply: Reply): Promise<void> {
   if (!streams || reply.payload.type === 'error') return inbound.reply(reply, {});
   inbound.open({});
@@ -41,14 +53,11 @@ export async function followTask(call: Parsed, taskId: string, carry: Carry): Pr
   const now = await look();
   if (!now) return;
   const state = now.payload.type === 'error' ? undefined : stateOf(subjectOf(now.payload));
-  if (!call.streams || !state || (phaseOf(state) !== 'working' && state !== 'auth-required')) {
-    if (call.streams) inbound.open({});
-    return call.streams ? inbound.send(now).then(() => inbound.end()) : inbound.reply(now, {});
-  }
+  if (!call.streams) return inbound.reply(now, {});
   inbound.open({});
+  if (!state || (phaseOf(state) !== 'working' && state !== 'auth-required')) return endWith(call, now);
   call.leaveCalls();
   // The task may have ended since, and an ended one takes no subscribers.
   const last = (await ask('SubscribeToTask')) && (await look());
-  if (last) await inbound.send(last);
-  inbound.end();
+  return last ? endWith(call, last) : inbound.end();
 }

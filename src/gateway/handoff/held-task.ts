@@ -5,7 +5,7 @@ import { taskOfHold } from '../../handoff/holds/task.js';
 import { Refusal } from '../../refusal.js';
 import type { Carry } from '../own-call.js';
 import type { Parsed } from '../steps/parse.js';
-import { followTask, replyWithTask } from './follow-task.js';
+import { endWith, followTask, replyWithTask } from './follow-task.js';
 
 const LOOKS_APART = 250;
 
@@ -28,8 +28,7 @@ export async function showHold(call: Parsed, hold: Hold, carry: Carry): Promise<
   }
   if (left) return;
   if (now?.taskId !== undefined) return followTask(call, hold.id, carry);
-  if (now && now !== hold) await inbound.send(shown(now));
-  inbound.end();
+  return now && now !== hold ? endWith(call, shown(now)) : inbound.end();
 }
 
 export async function cancelHold({ services }: Parsed, hold: Hold): Promise<Hold> {

@@ -97,7 +97,7 @@ export class HttpCall extends Call {
   }
 
   protected writeHead(headers: HeaderMap): void {
-    this.res.writeHead(200, { ...writeHeaders(headers, this.wire.version), ...STREAM_HEADERS });
+    this.res.writeHead(200, Object.assign(writeHeaders(headers, this.wire.version), STREAM_HEADERS));
     // HTTP/2 has sent them already.
     if (this.req.httpVersionMajor === 1) this.res.flushHeaders();
     const { keepAlive } = this.settings;

@@ -52,7 +52,7 @@ async function admit(call: Prepared, admission: Admission<Bequest>): Promise<Ope
   const ids = idsOf(call.subject);
   const writes = ids.contextId === undefined ? [] : access.joinContext(ids.contextId);
   try {
-    return await services.chains.admit(lineage, { ...admission, writes });
+    return await services.chains.admit(lineage, writes.length > 0 ? { writes, ...admission } : admission);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (error.reason !== 'CONFLICT') throw blame(error, terms);

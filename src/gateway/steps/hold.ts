@@ -9,6 +9,7 @@ import type { HeldCall } from '../../handoff/holds/hold.js';
 import { type NewHold, newHoldId } from '../../handoff/holds/holds.js';
 import { keepPayload } from '../../handoff/kept.js';
 import { expiryOf, recordIn } from '../../handoff/record.js';
+import { describeFailure } from '../../handoff/validate.js';
 import type { Hold as Terms } from '../../policy/decision.js';
 import { Refusal } from '../../refusal.js';
 import { showHold } from '../handoff/held-task.js';
@@ -69,7 +70,7 @@ function describe(call: Admitted, terms: Terms, contextId: string): NewHold {
   const wanted = expiryOf(recordIn(subject.object('metadata'))) ?? Number.POSITIVE_INFINITY;
   return {
     cause: failure ? 'handoff' : call.terms.escalated.length > 0 ? 'escalation' : 'rule',
-    detail: failure && (failure.detail ?? failure.message),
+    detail: failure && describeFailure(failure),
     terms,
     expires: Math.min(services.clock() + terms.timeout, wanted),
     call: call.id,

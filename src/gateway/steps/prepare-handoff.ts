@@ -7,7 +7,7 @@ import type { Estate } from '../../handoff/carry.js';
 import { bothTerms } from '../../handoff/holds/approvals.js';
 import { type Prepared as PreparedRecord, prepare, writePrepared } from '../../handoff/prepare.js';
 import { recordIn } from '../../handoff/record.js';
-import { invalidHandoff } from '../../handoff/validate.js';
+import { describeFailure, invalidHandoff } from '../../handoff/validate.js';
 import { decideFlow } from '../../policy/decide-flow.js';
 import type { Handoff, Hold } from '../../policy/decision.js';
 import { factsOf } from '../../policy/facts.js';
@@ -45,7 +45,7 @@ async function prepareSend(call: Prepared): Promise<Prepared> {
     const facts = { phase: name, carried: handoff.carried.join(' ') || undefined };
     return { event: 'handoff', operation, rules, root: ledger.notes.root ?? call.id, facts } as const;
   };
-  const verdict = failure && { reason: failure.reason, detail: failure.detail ?? failure.message };
+  const verdict = failure && { reason: failure.reason, detail: describeFailure(failure) };
   await Promise.all([
     ledger.record('recorded', phase('PrepareHandoff', 'prepared')),
     ledger.record(failure ? 'failed' : 'recorded', { ...phase('ValidateHandoff', 'validated'), ...verdict }),

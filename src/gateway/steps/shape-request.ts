@@ -49,7 +49,7 @@ export async function shapeRequest(call: Admitted): Promise<Shaped> {
     relayed.refill(request.payload);
     await services.store.commit([relayed.write]);
   }
-  call.witnesses.push(episodeOf(call, taskId));
+  if (call.setup.episodes) call.witnesses.push(episodeOf(call, taskId));
   return Object.assign(call, { flows, headers, listing });
 }
 

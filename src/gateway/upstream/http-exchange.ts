@@ -110,7 +110,8 @@ export class HttpExchange extends Exchange implements Dispatcher.DispatchHandler
       throw this.fail(error);
     } finally {
       this.share.release();
-      if (!this.#complete) this.abort();
+      if (this.#complete) this.#stream = undefined;
+      else this.abort();
     }
   }
 
