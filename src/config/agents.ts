@@ -68,8 +68,6 @@ export const egress = z.strictObject({
 });
 
 export type AgentConfig = z.output<typeof agent>;
-export type SignerConfig = z.output<typeof signer>;
-export type EgressConfig = z.output<typeof egress>;
 
 /** The origins that the operator has said are this agent's: that of its `url`, and its `origins`. */
 export function configuredOrigins({ url, origins }: AgentConfig): readonly string[] {

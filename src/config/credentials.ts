@@ -58,6 +58,5 @@ export const credentials = z.preprocess((value) => {
   return value === 'mint' ? { mint: {} } : value;
 }, kinds);
 
-export type CredentialsConfig = z.output<typeof kinds>;
 export type TokenClientConfig = z.output<typeof tokenClient>;
 export type MintConfig = z.output<typeof mint>;

@@ -55,6 +55,7 @@ export class Reloads {
 
   constructor(services: Services, { config, policy, at }: Loaded, options: LoadOptions) {
     this.#current = { services, setup: buildSetup(services, config, policy) };
+    services.inForce.setup = this.#current.setup;
     this.#first = config;
     this.#options = options;
     this.#watch = new FileWatch([...config.files, ...policy.files], at, () => this.reload());
@@ -94,6 +95,7 @@ export class Reloads {
     }
     for (const follow of this.followers) follow(config);
     this.#current = { services, setup };
+    services.inForce.setup = setup;
     this.failure = undefined;
     this.#stopWatchingCards();
     this.#stopWatchingCards = setup.directory.watch();

@@ -52,6 +52,8 @@ export interface Services {
   readonly openCalls: OpenCalls;
   readonly inFlight: BytesInFlight;
   readonly upstream: Upstream;
+  /** For work that a call begins long after it was itself let in. */
+  readonly inForce: { setup?: Setup };
   /** Each once it listens. */
   readonly listeners: Partial<Record<Side, Listener>>;
 }
@@ -89,6 +91,7 @@ export async function openServices(config: Config, log: Logger, clock: Clock): P
     openCalls: new OpenCalls(),
     inFlight,
     upstream: new Upstream(inFlight),
+    inForce: {},
     listeners: {},
   };
 }

@@ -32,6 +32,8 @@ const handedTaskSchema = z.object({
   inCustody: z.boolean(),
   resultSchemas: z.array(z.string()).readonly(),
   deadline: deadlineSchema.optional(),
+  /** What the sender was told, as JSON, for whenever it reads the task. */
+  receipt: z.string().optional(),
 });
 export type HandedTask = z.infer<typeof handedTaskSchema>;
 

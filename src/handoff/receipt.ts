@@ -2,7 +2,7 @@
 import { SignJWT } from 'jose';
 import { isObject, type Json, type JsonObject, stringifyJson } from '../a2a/json.js';
 import { type Place, subjectOf } from '../a2a/place.js';
-import type { Payload } from '../a2a/protocol.js';
+import { HANDOFF, type Payload } from '../a2a/protocol.js';
 import { stateOf } from '../a2a/states.js';
 import type { Change } from '../change.js';
 import type { SigningKey } from '../keys/signing.js';
@@ -41,6 +41,14 @@ export function signReceipt(receipt: HandoffReceipt, key: SigningKey, issuer: st
     .setIssuer(issuer)
     .setIssuedAt(Math.floor(now / 1000))
     .sign(key.privateKey);
+}
+
+/** Over whatever the receiver has put under the same names. */
+export function attachReceipt(payload: Payload, told: JsonObject): void {
+  const subject = subjectOf(payload);
+  if (!subject.shape.byName.has('metadata')) return;
+  const metadata = subject.object('metadata');
+  subject.set('metadata', { ...metadata, [HANDOFF]: { ...recordIn(metadata), ...told } });
 }
 
 export function deliveryOf(

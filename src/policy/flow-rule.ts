@@ -133,4 +133,3 @@ export function flowRuleSchema(vocabulary: Vocabulary) {
 }
 
 export type FlowRule = z.output<ReturnType<typeof flowRuleSchema>>;
-export type DownscopeSettings = z.output<typeof downscope>;

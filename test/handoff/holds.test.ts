@@ -143,6 +143,7 @@ test('a handoff that fails can wait for a person', async () => {
   expect((await holds('admin', 'show', task.id)).stdout).toContain('intent is missing');
   await say('admin', 'approve', task);
   await becomes(task, 'COMPLETED');
+  expect((await client.getTask(task.id)).metadata[HANDOFF]).toMatchObject({ acknowledged: true, owner: 'planner' });
 });
 
 test('a hold that is rejected, canceled or left to lapse is never sent', async () => {
@@ -225,6 +226,16 @@ test('a signed webhook announces a hold, with no content', async () => {
   expect(headers['webhook-signature']).toBe(`v1,${signature.digest('base64')}`);
   expect(JSON.parse(body).data).toMatchObject({ id: task.id, from: 'planner', rules: ['large'] });
   expect(body + JSON.stringify(gateway.records()) + gateway.log).not.toMatch(/florist|ana@/);
+});
+
+test('a stream that has waited goes on under the flow rules of that moment', async () => {
+  payments.execute = ({ artifact }) => artifact('Told bo@example.com');
+  const stream = client.stream(pay(500));
+  const { task } = (await stream.next()).value;
+  const back = { id: 'back', from: { agent: 'payments' }, to: 'any', redact: [{ detect: 'email', with: 'mask' }] };
+  await gateway.change({ 'policies/policy.yaml': { ...policy(), flows: [back] } });
+  await say('ana', 'approve', task);
+  expect(JSON.stringify(await collect(stream))).toContain('Told [EMAIL]');
 });
 
 test('at approval the policy is asked again', async () => {

@@ -1,19 +1,20 @@
 // The third phase of a handoff. The receiver's first word is recorded, the terms are put on its task, and the sender
 // gets a signed receipt with that reply.
-import { cloneJson, type JsonObject } from '../../a2a/json.js';
+import { cloneJson, type JsonObject, stringifyJson } from '../../a2a/json.js';
 import { subjectOf } from '../../a2a/place.js';
-import { HANDOFF, type Payload } from '../../a2a/protocol.js';
+import type { Payload } from '../../a2a/protocol.js';
 import { phaseOf, stateOf } from '../../a2a/states.js';
 import { schedule } from '../../handoff/agenda.js';
 import type { HandedTask } from '../../handoff/handoffs.js';
 import {
   type Acknowledgement,
   acknowledgementIn,
+  attachReceipt,
   type Delivery,
   type HandoffReceipt,
   signReceipt,
 } from '../../handoff/receipt.js';
-import { canonical, expiryOf, givesCustody, recordIn } from '../../handoff/record.js';
+import { canonical, expiryOf, givesCustody } from '../../handoff/record.js';
 import type { Handoff } from '../../policy/decision.js';
 import { principalOf } from '../own-call.js';
 import { listenerOn } from '../services.js';
@@ -43,15 +44,12 @@ export class Acknowledging implements Witness {
     if (!acknowledgement && this.#state === 'submitted') return;
     this.#state = acknowledgement ? 'acknowledged' : 'submitted';
     const inCustody = givesCustody(this.#record) && acknowledgement?.accepted === true;
-    await this.#bind(payload, inCustody);
     if (acknowledgement) await this.#issue(acknowledgement, inCustody);
+    await this.#bind(payload, inCustody);
   }
 
   annotate(payload: Payload): void {
-    const subject = subjectOf(payload);
-    if (!this.#told || payload.type !== 'response' || !subject.shape.byName.has('metadata')) return;
-    const metadata = subject.object('metadata');
-    subject.set('metadata', { ...metadata, [HANDOFF]: { ...recordIn(metadata), ...this.#told } });
+    if (this.#told && payload.type === 'response') attachReceipt(payload, this.#told);
     this.#told = undefined;
   }
 
@@ -63,11 +61,10 @@ export class Acknowledging implements Witness {
     if (taskId === undefined || !(this.#begins || inCustody)) return;
     const hasEnded = phaseOf(stateOf(subject) ?? 'working') === 'ended';
     const deadline = hasEnded ? undefined : this.#deadline(taskId);
-    if (!inCustody && !deadline && resultSchemas.length === 0) return;
 
     const { id, stored } = await services.handoffs.tasks.find([access.scope.callee, access.scope.tenant, taskId]);
     const terms = { call, root: open.root, to: callee.party.name, rules, resultSchemas, deadline };
-    const handed = { ...terms, ...stored?.row, inCustody };
+    const handed = { ...terms, ...stored?.row, inCustody, receipt: this.#told && stringifyJson(this.#told) };
     const due = handed.deadline && schedule({ business: 'deadline', id, due: handed.deadline.due }, services.clock());
     await services.store.commit([
       services.handoffs.tasks.put(id, handed, setup.config.taskMemory),

@@ -34,13 +34,13 @@ export async function answerWith({ inbound, streams }: Parsed, reply: Reply): Pr
 }
 
 export async function followTask(call: Parsed, taskId: string, carry: Carry): Promise<void> {
-  const { inbound, request, asked: target } = call;
+  const { services, inbound, request, asked: target } = call;
   // A send that was allowed is owed its result, whether or not its caller may read tasks.
   const mandate = { caller: principalOf(call.caller, inbound.side), owed: request.operation !== 'SubscribeToTask' };
   const ask = async (operation: Operation) => {
     const asking = taskRequest(operation, taskId, rootOf(request.payload).string('tenant'));
     const own = new OwnCall({ mandate, target, request: asking, audience: inbound });
-    await carry(call, own);
+    await carry({ services, setup: services.inForce.setup ?? call.setup }, own);
     if (own.refusal) throw own.refusal;
     return own.answer;
   };

@@ -3,6 +3,7 @@ import { subjectOf } from '../../a2a/place.js';
 import { phaseOf, stateOf } from '../../a2a/states.js';
 import { strike } from '../../handoff/agenda.js';
 import type { HandedTask } from '../../handoff/handoffs.js';
+import { attachReceipt } from '../../handoff/receipt.js';
 import { ResultCheck } from '../../handoff/result.js';
 import { invalidHandoff } from '../../handoff/validate.js';
 import { Refusal } from '../../refusal.js';
@@ -31,14 +32,17 @@ export async function keepToTerms(call: Decided): Promise<void> {
   call.witnesses.push(watchOver(call, handed));
 }
 
-/** Checks the result, and takes the deadline of a task that has ended off the agenda. */
+/** Checks the result, shows the receipt again, and takes the deadline of a task that has ended off the agenda. */
 export function watchOver(
   { services, setup }: Gateway,
-  handed: Pick<HandedTask, 'rules' | 'resultSchemas' | 'deadline'> & { id?: string },
+  handed: Pick<HandedTask, 'rules' | 'resultSchemas' | 'deadline' | 'receipt'> & { id?: string },
   isPush = false,
 ): Witness {
   const result = handed.resultSchemas.length > 0 ? new ResultCheck(handed.resultSchemas, setup.policy) : undefined;
   return {
+    annotate(payload) {
+      if (handed.receipt && subjectOf(payload).type === 'task') attachReceipt(payload, JSON.parse(handed.receipt));
+    },
     async hear(payload) {
       if (payload.type !== 'response' && payload.type !== 'task') return;
       const state = stateOf(subjectOf(payload));
