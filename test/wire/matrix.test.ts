@@ -101,12 +101,15 @@ describe.each(CELLS)('a %s client and a %s agent', (fromName, toName, from, to) 
     expect(textOf(await collect(events))).toBe('done, says [EMAIL]');
   });
 
-  test.runIf(from.version === '1.0')('list tasks, or learn that 0.3 cannot', async () => {
-    const { task } = await client.send('chunks');
-    const listing = client.listTasks({ contextId: task.contextId, includeArtifacts: true });
-    if (to.version === '0.3') await expect(listing).rejects.toThrow('has no ListTasks');
-    else expect((await listing).tasks.map(textOf)).toEqual(['mail [EMAIL] today']);
-  });
+  // A 0.3 client has no way to ask.
+  if (from.version === '1.0') {
+    test('list tasks, or learn that 0.3 cannot', async () => {
+      const { task } = await client.send('chunks');
+      const listing = client.listTasks({ contextId: task.contextId, includeArtifacts: true });
+      if (to.version === '0.3') await expect(listing).rejects.toThrow('has no ListTasks');
+      else expect((await listing).tasks.map(textOf)).toEqual(['mail [EMAIL] today']);
+    });
+  }
 
   test('create, read, list and delete a push config, and get a notification', async () => {
     const taskId = await workingTask();

@@ -30,6 +30,7 @@ export class Clerk {
   constructor(current: () => Gateway) {
     this.#current = current;
     this.#timer = setInterval(() => this.#round(), ROUNDS_APART).unref();
+    void this.#round();
   }
 
   /** Does one piece of business now. Never rejects: what fails stays on the agenda. */
