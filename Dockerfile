@@ -3,7 +3,7 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY tsconfig.json ./
-COPY scripts/build-console.mjs scripts/
+COPY scripts/bundle.mjs scripts/
 COPY src src
 RUN npm run build
 RUN npm prune --omit=dev --ignore-scripts

@@ -17,14 +17,18 @@ const imports = new Map(
 /** The table in the docs is the rule. */
 const rows = readFileSync(join(ROOT, 'docs/architecture.md'), 'utf8').matchAll(/^\| `(\w+)\/` \|.+\| (.+) \|$/gm);
 const table = new Map([...rows].map(([, part, allowed]) => [part, allowed.split(', ')]));
-const LEAVES = ['config', 'keys', 'change', 'clock', 'error-code', 'log', 'party', 'refusal'];
+const LEAVES = ['config', 'keys', 'change', 'clock', 'error-code', 'give-way', 'log', 'package', 'party', 'refusal'];
 
 test('imports follow the table in docs/architecture.md', () => {
   const allowed = (from, to) => {
     const above = [...table.keys()].slice(0, [...table.keys()].indexOf(from));
     const named = table.get(from) ?? [];
     return (
-      from === to || from === 'index' || LEAVES.includes(to) || (named[0] === 'all above' ? above : named).includes(to)
+      from === to ||
+      from === 'index' ||
+      (from === 'cli' && to === 'index') ||
+      LEAVES.includes(to) ||
+      (named[0] === 'all above' ? above : named).includes(to)
     );
   };
   const strays = [...imports].flatMap(([file, paths]) =>

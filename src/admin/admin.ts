@@ -1,16 +1,13 @@
 // The admin listener: probes and metrics, which need no token; the API, which does; and the console, which calls it.
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type RequestListener } from 'node:http';
 import { createServer as createTlsServer, Server as TlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { fileURLToPath } from 'node:url';
-import express, { type Express } from 'express';
 import type { Config } from '../config/config.js';
 import type { AdminListenerConfig } from '../config/listen.js';
 import { cannotListen, type RunningGateway } from '../gateway/gateway.js';
 import { urlOfListener } from '../gateway/listeners/listener.js';
 import { readTls } from '../gateway/listeners/port.js';
-import { apiOf } from './api/api.js';
 import { probesOf } from './probes.js';
 
 export interface Admin {
@@ -18,8 +15,6 @@ export interface Admin {
   readonly port: number;
   close(): Promise<void>;
 }
-
-const CONSOLE = fileURLToPath(new URL('console', import.meta.url));
 
 /** The page runs its own script alone, and can reach nothing but this listener. */
 const HEADERS = {
@@ -31,18 +26,23 @@ const HEADERS = {
   'cache-control': 'no-store',
 };
 
-function appOf(running: RunningGateway): Express {
-  return express()
-    .disable('x-powered-by')
-    .disable('etag')
-    .set('env', 'production')
-    .use((_req, res, next) => {
-      res.set(HEADERS);
-      next();
-    })
-    .use(probesOf(running))
-    .use('/api', apiOf(running))
-    .use(express.static(CONSOLE, { cacheControl: false }));
+/** Only the probes are loaded at the start, so that the gateway is ready sooner. */
+function handlerOf(running: RunningGateway): RequestListener {
+  const probes = probesOf(running);
+  let app: Promise<RequestListener> | undefined;
+  return (req, res) => {
+    for (const [name, value] of Object.entries(HEADERS)) res.setHeader(name, value);
+    probes(req, res, async (fault) => {
+      try {
+        if (fault) throw fault;
+        app ??= import('./app.js').then(({ appOf }) => appOf(running));
+        (await app)(req, res);
+      } catch (error) {
+        running.services.log.error({ err: error }, 'a request to the admin listener failed');
+        res.writeHead(500).end();
+      }
+    });
+  };
 }
 
 export async function startAdmin(running: RunningGateway, config: AdminListenerConfig): Promise<Admin> {
@@ -51,7 +51,7 @@ export async function startAdmin(running: RunningGateway, config: AdminListenerC
     return files && { ...readTls(files, dir), requestCert: files.clientCa !== undefined };
   };
   const options = tls(running.current.setup.config);
-  const server = options ? createTlsServer(options, appOf(running)) : createServer(appOf(running));
+  const server = options ? createTlsServer(options, handlerOf(running)) : createServer(handlerOf(running));
   running.onReload((next) => server instanceof TlsServer && server.setSecureContext(tls(next) ?? {}));
   server.listen(config.address.port, config.address.host);
   await once(server, 'listening').catch((cause) => Promise.reject(cannotListen('admin', config, cause)));

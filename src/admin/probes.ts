@@ -1,5 +1,6 @@
 // What an orchestrator and Prometheus ask. None of it needs a token, and none of it holds content.
-import { Router } from 'express';
+import type { ServerResponse } from 'node:http';
+import Router from 'router';
 import type { RunningGateway } from '../gateway/gateway.js';
 import { METRICS_CONTENT_TYPE } from '../gateway/telemetry/metrics.js';
 
@@ -11,16 +12,21 @@ export async function readiness({ services: { store, audit }, draining }: Runnin
   return { store: answers, audit: audit.healthy(), accepting: !draining };
 }
 
-export function probesOf(running: RunningGateway): Router {
+export function probesOf(running: RunningGateway): Router.Router {
   return Router()
-    .get('/healthz', (_req, res) => res.json({ status: 'ok' }))
+    .get('/healthz', (_req, res) => sendJson(res, 200, { status: 'ok' }))
     .get('/readyz', async (_req, res) => {
       const checks = await readiness(running);
-      res.status(Object.values(checks).every(Boolean) ? 200 : 503).json(checks);
+      sendJson(res, Object.values(checks).every(Boolean) ? 200 : 503, checks);
     })
     .get('/metrics', async (_req, res) => {
       const { services, setup } = running.current;
       const status = { revision: setup.policy.revision, storeHealthy: (await readiness(running)).store };
-      res.type(METRICS_CONTENT_TYPE).send(services.telemetry.metrics(status));
+      res.setHeader('content-type', METRICS_CONTENT_TYPE).end(services.telemetry.metrics(status));
     });
+}
+
+function sendJson(res: ServerResponse, status: number, body: object): void {
+  res.statusCode = status;
+  res.setHeader('content-type', 'application/json; charset=utf-8').end(JSON.stringify(body));
 }

@@ -1,5 +1,5 @@
 // Whatever leaves the process is sealed or digested here: the header, what a call carries, and agents' ids.
-import { hash, randomFillSync } from 'node:crypto';
+import { randomFillSync } from 'node:crypto';
 import { z } from 'zod';
 import type { Clock } from '../clock.js';
 import type { Keyring } from '../keys/keyring.js';
@@ -11,7 +11,6 @@ const HEADER_LIFE = 24 * 3_600_000;
 /** Headers grow in steps of this many characters, so that their length says little about the path. */
 const PADDING = 64;
 const NONCE_BYTES = 12;
-const DIGEST_LENGTH = 22;
 
 const header = z.tuple([z.literal(1), z.string(), z.boolean(), shapeRow, linkRow]);
 
@@ -23,7 +22,6 @@ export interface Named extends Position {
 export class Seals {
   readonly #keyring: Keyring;
   readonly #clock: Clock;
-  readonly #idKey: string;
   /** Random bytes are drawn for many headers at once, which costs a tenth of drawing them for each. */
   readonly #nonces = Buffer.alloc(NONCE_BYTES * 256);
   #noncesUsed = this.#nonces.length;
@@ -31,7 +29,6 @@ export class Seals {
   constructor(keyring: Keyring, clock: Clock) {
     this.#keyring = keyring;
     this.#clock = clock;
-    this.#idKey = keyring.current.key('chain ids').toString('hex');
   }
 
   /** The header holds the position itself, so the store keeps nothing for a call that has ended. */
@@ -57,9 +54,8 @@ export class Seals {
     return this.#open('chain carried', sealed);
   }
 
-  /** A keyed digest. Cut to half its length, SHA-256 cannot be extended, and one pass costs a third of an HMAC. */
   tag(kind: 'trace' | 'message' | 'context' | 'task' | 'caller', id: string): string {
-    return hash('sha256', `${this.#idKey}${kind} ${id}`, 'base64url').slice(0, DIGEST_LENGTH);
+    return this.#keyring.current.shortDigest('chain ids', `${kind} ${id}`);
   }
 
   #seal(purpose: string, text: string): string {

@@ -1,8 +1,8 @@
-// One large message must not stall the other calls, so long work gives way to the event loop now and then.
-import { setImmediate } from 'node:timers/promises';
+// Counts the work on one payload, and gives way to other calls after each slice of it.
+import { giveWay } from '../give-way.js';
 
-/** About a few milliseconds of scanning, in characters. */
-export const SLICE = 256 * 1024;
+/** About two milliseconds of scanning, in characters. */
+export const SLICE = 64 * 1024;
 /** What it costs to take up a text at all, in characters. */
 const OVERHEAD = 128;
 
@@ -17,6 +17,6 @@ export class Pace {
 
   rest(): Promise<void> {
     this.#spent = 0;
-    return setImmediate();
+    return giveWay();
   }
 }

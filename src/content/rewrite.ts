@@ -20,11 +20,12 @@ export async function rewriteValues(draft: Draft, editor: Editor): Promise<void>
 export async function rewriteGroups(draft: Draft, groups: readonly Group[], editor: Editor): Promise<void> {
   const unreadable: Place[] = [];
   const judge = (part: Place, path: string) => editor.admits(path) || unreadable.push(part);
-  function* passages() {
-    for (const group of groups) yield* passagesOf(group, growthOf(group), judge);
-  }
-  await inBatches(passages(), editor);
+  await inBatches(passagesOfAll(groups, judge), editor);
   if (unreadable.length > 0) draft.removeParts(unreadable);
+}
+
+function* passagesOfAll(groups: readonly Group[], judge: (part: Place, path: string) => void): Generator<Passage> {
+  for (const group of groups) yield* passagesOf(group, growthOf(group), judge);
 }
 
 async function inBatches(passages: Iterable<Passage>, editor: Editor): Promise<void> {

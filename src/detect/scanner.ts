@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { giveWay } from '../give-way.js';
 import type { PresidioSettings } from './definition.js';
 import { byPosition, type Finding, type Hint, mergeOverlaps } from './finding.js';
 import { fold } from './fold.js';
@@ -8,7 +8,7 @@ import { wholeSentences } from './sentences.js';
 import { type StreamState, TextStream } from './stream.js';
 import { type Kind, sweepAll, sweepDecided } from './sweep.js';
 
-const SLICE_LENGTH = 256 * 1024;
+const SLICE_LENGTH = 64 * 1024;
 const NO_HINT: Hint = {};
 /** Most ids are random UUIDs, in which no built-in detector finds anything unless a JSON key names it a secret. */
 const UUID = /^[0-9a-f]{8}-[0-9a-f]{4}-[47][0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/;
@@ -52,7 +52,7 @@ export class Scanner {
     const keep = (findings: readonly Finding[]) => {
       for (const { kind, start, end } of findings) all.push({ kind, start: done + start, end: done + end });
     };
-    for (let size = SLICE_LENGTH; done + size < text.length; await setImmediate()) {
+    for (let size = SLICE_LENGTH; done + size < text.length; await giveWay()) {
       const decided = sweepDecided(this.#kinds, before, text.slice(done, done + size), hint);
       keep(decided.findings);
       before = decided.before;

@@ -50,7 +50,7 @@ export function sweepDecided(kinds: readonly Kind[], before: string, text: strin
 function findAll(kinds: readonly Kind[], before: string, folded: Folded, hint: Hint, claims?: Span[]): Finding[] {
   const view = before + folded.text;
   const from = before.length;
-  let all: Finding[] = [];
+  const all: Finding[] = [];
   for (const { name, detectors } of kinds) {
     let ofKind: Finding[] | undefined;
     for (const detector of detectors) {
@@ -61,7 +61,7 @@ function findAll(kinds: readonly Kind[], before: string, folded: Folded, hint: H
         claims?.push({ start: folded.startOf((match.lead ?? match.start) - from), end });
       }
     }
-    if (ofKind) all = all.concat(mergeOverlaps(ofKind));
+    if (ofKind) for (const finding of mergeOverlaps(ofKind)) all.push(finding);
   }
   return all.length > 1 ? all.sort(byPosition) : all;
 }

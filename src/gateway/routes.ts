@@ -1,6 +1,6 @@
 // What a listener serves beside agents' calls and cards.
 import type { ServerResponse } from 'node:http';
-import { type RequestHandler, Router } from 'express';
+import Router from 'router';
 import type { AuditEvent } from '../audit/record.js';
 import type { Side } from '../party.js';
 import { RESOURCE_METADATA_PATH, resourceMetadata } from '../trust/authority/metadata.js';
@@ -13,11 +13,11 @@ import { answerPlainly, type PlainRequest } from './plain-route.js';
 import { relayPush } from './push/relay-push.js';
 import { type Gateway, listenerOn } from './services.js';
 
-/** The router is bare: its requests and responses are Node's own, with `params`. */
-export function routesOf(side: Side, current: () => Gateway): Router {
+/** The router is express's own, without the rest: its requests and responses are Node's, with `params`. */
+export function routesOf(side: Side, current: () => Gateway): Router.Router {
   const routes = Router();
   const plainly =
-    (event: AuditEvent, answer: (request: PlainRequest, id: string) => Promise<void>): RequestHandler =>
+    (event: AuditEvent, answer: (request: PlainRequest, id: string) => Promise<void>): Router.RequestHandler =>
     (req, res) => {
       const [gateway, connection] = [current(), connectionOf(req, side)];
       const id = [req.params.id ?? []].flat().join('/');
@@ -30,7 +30,7 @@ export function routesOf(side: Side, current: () => Gateway): Router {
 
   routes.get(`${RESOURCE_METADATA_PATH}{/*rest}`, (req, res) => {
     const { services, setup } = current();
-    const [path = ''] = req.url.slice(RESOURCE_METADATA_PATH.length).split('?');
+    const [path = ''] = req.originalUrl.slice(RESOURCE_METADATA_PATH.length).split('?');
     sendPublic(res, resourceMetadata(setup.config, side, listenerOn(services, side).url + path));
   });
 

@@ -19,6 +19,7 @@ import { Refusal } from '../refusal.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
 import type { Scopes } from '../trust/authority/scopes.js';
+import { Cohort } from './cohort.js';
 import { BytesInFlight } from './listeners/bytes-in-flight.js';
 import type { Listener } from './listeners/listener.js';
 import { OpenCalls } from './open-calls.js';
@@ -49,6 +50,7 @@ export interface Services {
   readonly tasks: Owners;
   readonly contexts: Owners;
   readonly relays: Relays;
+  readonly cohort: Cohort;
   readonly openCalls: OpenCalls;
   readonly inFlight: BytesInFlight;
   readonly upstream: Upstream;
@@ -88,6 +90,7 @@ export async function openServices(config: Config, log: Logger, clock: Clock): P
     tasks: new Owners('tasks', store, keyring, clock, taskMemory),
     contexts: new Owners('contexts', store, keyring, clock, taskMemory),
     relays: new Relays(store, keyring, clock, taskMemory),
+    cohort: new Cohort(),
     openCalls: new OpenCalls(),
     inFlight,
     upstream: new Upstream(inFlight),

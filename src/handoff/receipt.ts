@@ -1,5 +1,4 @@
 // What the sender is told of a handoff: whether the receiver took it, and how each field arrived.
-import { SignJWT } from 'jose';
 import { isObject, type Json, type JsonObject, stringifyJson } from '../a2a/json.js';
 import { type Place, subjectOf } from '../a2a/place.js';
 import { HANDOFF, type Payload } from '../a2a/protocol.js';
@@ -35,7 +34,13 @@ export interface HandoffReceipt {
 
 const RECEIPT_TYPE = 'handoff-receipt+jwt';
 
-export function signReceipt(receipt: HandoffReceipt, key: SigningKey, issuer: string, now: number): Promise<string> {
+export async function signReceipt(
+  receipt: HandoffReceipt,
+  key: SigningKey,
+  issuer: string,
+  now: number,
+): Promise<string> {
+  const { SignJWT } = await import('jose');
   return new SignJWT({ ...receipt })
     .setProtectedHeader({ alg: key.alg, kid: key.kid, typ: RECEIPT_TYPE })
     .setIssuer(issuer)

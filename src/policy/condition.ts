@@ -1,8 +1,9 @@
 // `when:` is CEL, checked when the policy is loaded. One that throws refuses the call, and says where it threw
 // but not why: the library's own message can quote the data.
-import { type ASTNode, Environment, EvaluationError, type ParseError, type ParseResult } from '@marcbachmann/cel-js';
+import type { ASTNode, Environment, ParseError, ParseResult } from '@marcbachmann/cel-js';
 import { z } from 'zod';
 import { isMapping } from '../config/validate.js';
+import { onDemand } from '../package.js';
 import type { Party } from '../party.js';
 import { describeFault, marksAskedFor, PARTY_FIELDS, wrongLiterals } from './condition-faults.js';
 import type { Facts } from './decision.js';
@@ -23,6 +24,8 @@ export interface Condition {
   test(variables: Variables): Outcome;
 }
 
+const cel = onDemand<typeof import('@marcbachmann/cel-js')>('@marcbachmann/cel-js');
+
 /** The library's `matches` backtracks, so each call of it is pointed at this one, which is RE2 as CEL specifies. */
 const LINEAR_MATCHES = 'matchesRe2';
 
@@ -34,6 +37,7 @@ const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
 };
 
 function createEnvironment([first, second]: Roles): Environment {
+  const { Environment } = cel();
   const patterns = regex();
   const environment = new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false })
     .registerType({ name: 'Party', schema: PARTY_FIELDS })
@@ -97,7 +101,7 @@ function run(program: ParseResult, source: string, variables: Variables): Outcom
     const result: unknown = program(variables);
     return typeof result === 'boolean' ? result : { failure: 'it gave neither true nor false' };
   } catch (error) {
-    if (!(error instanceof EvaluationError)) return { failure: 'it could not be evaluated' };
+    if (!(error instanceof cel().EvaluationError)) return { failure: 'it could not be evaluated' };
     const where = source.slice(error.range?.start, error.range?.end);
     return { failure: `${error.code.replaceAll('_', ' ')} at \`${where}\`` };
   }

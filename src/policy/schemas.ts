@@ -1,5 +1,5 @@
 // The JSON Schemas that handoff rules name, compiled when the policy is loaded so that a broken one never goes live.
-import { createRequire } from 'node:module';
+
 import { basename } from 'node:path';
 import type { Ajv, AnySchema, ValidateFunction } from 'ajv';
 import type { FormatsPlugin } from 'ajv-formats';
@@ -7,6 +7,7 @@ import { RE2JS } from 're2js';
 import { type Diagnostic, errorAt, shortPath, wholeFile } from '../config/diagnostic.js';
 import { isMapping } from '../config/validate.js';
 import type { YamlFile } from '../config/yaml-file.js';
+import { onDemand } from '../package.js';
 
 export interface NamedSchema {
   /** As it was written. */
@@ -51,11 +52,10 @@ function linearRegExp(pattern: string) {
 
 /** ajv is loaded here, since most policies have no schema and it is slow to load. */
 function compilerFor(json: unknown): Ajv {
-  const require = createRequire(import.meta.url);
   const draft = isMapping(json) ? String(json.$schema) : '';
   const entry = draft.includes('draft-07') ? 'ajv' : draft.includes('2019-09') ? 'ajv/dist/2019' : 'ajv/dist/2020';
-  const Compiler: typeof Ajv = require(entry);
-  const addFormats: FormatsPlugin = require('ajv-formats');
+  const Compiler = onDemand<typeof Ajv>(entry)();
+  const addFormats = onDemand<FormatsPlugin>('ajv-formats')();
   const regExp = Object.assign(linearRegExp.bind(null), { code: 're2js' });
   const ajv = new Compiler({
     logger: false,

@@ -1,5 +1,5 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '../clock.js';
+import { giveWay } from '../give-way.js';
 import { Roster } from './roster.js';
 import { expiryAfter, type Shelf } from './shelf.js';
 import { type Draw, type Entry, type Key, keyOf, type Seat, type Space, versions, type Write } from './store.js';
@@ -111,7 +111,7 @@ export class MemoryShelf implements Shelf {
     for (const cells of this.#everyMap()) {
       for (const [id, cell] of cells) {
         if (!this.#live(cell) && cells.delete(id)) deleted++;
-        if (++seen % SWEEP_SLICE === 0) await nextTurn();
+        if (++seen % SWEEP_SLICE === 0) await giveWay();
       }
     }
     for (const { rosters } of this.#spaces.values()) {

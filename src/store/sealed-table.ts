@@ -1,6 +1,7 @@
 // Records that are encrypted and bound to their place: whoever can read or write the store learns and forges nothing.
-import { setImmediate } from 'node:timers/promises';
+
 import type { z } from 'zod';
+import { giveWay } from '../give-way.js';
 import type { Keyring } from '../keys/keyring.js';
 import { Refusal } from '../refusal.js';
 import type { Condition, Entry, Space, Store, Write } from './store.js';
@@ -39,7 +40,7 @@ export class SealedTable<Row> {
     for await (const [id, entry] of this.#store.scan(this.#space, prefix)) {
       const stored = this.#open(id, entry);
       if (stored && test(stored.row)) rows.push(stored.row);
-      if (++seen % 256 === 0) await setImmediate();
+      if (++seen % 256 === 0) await giveWay();
     }
     return rows;
   }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect as connectHttp2, createSecureServer } from 'node:http2';
 import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { certificateAuthority } from '../support/certificates.js';
@@ -96,6 +97,27 @@ test('calls to one agent do not wait for each other', async () => {
   expect(await Promise.all(calls)).toEqual(Array(200).fill('hello'));
 });
 
+test('a connection is used again once its request has ended, however that ended, and never before', async () => {
+  const server = await listen((request, response) => request.url !== '/hang' && response.end('hello'));
+  const config = configure({ agents: { a: { side: 'internal', url: server.origin } } });
+  const pool = dialerFor(config).dispatcher({ url: new URL(server.origin), chosenBy: 'agent', agent: config.agents.a });
+  const ask = async (path, options) => {
+    const text = await (await pool.request({ path, method: 'GET', ...options })).body.text();
+    await sleep(20);
+    return text;
+  };
+  expect([await ask('/'), await ask('/'), server.sockets.length]).toEqual(['hello', 'hello', 1]);
+  await expect(ask('/', { headers: { 'no name': 'x' } })).rejects.toMatchObject({ code: 'UND_ERR_INVALID_ARG' });
+  expect([await ask('/'), server.sockets.length]).toEqual(['hello', 1]);
+
+  const leaving = new AbortController();
+  const hanging = ask('/hang', { signal: leaving.signal });
+  expect([await ask('/'), await ask('/'), server.sockets.length]).toEqual(['hello', 'hello', 2]);
+  leaving.abort();
+  await expect(hanging).rejects.toMatchObject({ name: 'AbortError' });
+  expect(await Promise.all([ask('/'), ask('/')])).toEqual(['hello', 'hello']);
+});
+
 test('a pool that makes way for other origins still finishes its call', async () => {
   const server = await listen(() => {});
   const dialer = dialerFor(configure({ egress: { allow: '127.0.0.1' } }));
@@ -104,7 +126,7 @@ test('a pool that makes way for other origins still finishes its call', async ()
   const [, response] = await once(server.server, 'request');
   for (let n = 0; n < 600; n++)
     dialer.dispatcher({ url: new URL(`http://never-dialled-${n}.test`), chosenBy: 'agent' });
-  expect(pool.closed).toBe(true);
+  await expect(pool.request({ path: '/', method: 'GET' })).rejects.toMatchObject({ code: 'UND_ERR_DESTROYED' });
   response.end('late');
   expect(await call).toBe('late');
 });

@@ -8,7 +8,7 @@ export function register(program: Command): void {
     // Whoever read the copy of the audit log may go away. The files are the record, so the gateway goes on.
     process.stdout.removeAllListeners('error').on('error', () => {});
     const stopped = stopSignal();
-    const starting = import('../../admin/customs.js').then(({ startCustoms }) => startCustoms(config));
+    const starting = import('../../index.js').then(({ startCustoms }) => startCustoms(config));
     process.on('SIGHUP', () => starting.then((customs) => customs.reload()));
     const customs = await starting;
     await stopped;

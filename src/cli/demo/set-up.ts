@@ -6,6 +6,7 @@ import type { Client } from '@a2a-js/sdk/client';
 import { stringify } from 'yaml';
 import { startCustoms } from '../../admin/customs.js';
 import { readSigningKey } from '../../keys/signing.js';
+import { inPackage } from '../../package.js';
 import { signCard } from '../../trust/cards/signatures.js';
 import { connect, type SampleAgent, startSampleAgent } from './agents.js';
 
@@ -70,7 +71,7 @@ export async function setUpDemo(dir: string): Promise<Demo> {
   };
   const configFile = join(dir, 'customs.yaml');
   const filter = (file: string) => !file.endsWith('.test.yaml');
-  cpSync(new URL('../../../policies', import.meta.url), join(dir, 'policies'), { recursive: true, filter });
+  cpSync(inPackage('policies'), join(dir, 'policies'), { recursive: true, filter });
   writeFileSync(join(dir, 'policies/demo.yaml'), stringify(RULES));
   writeFileSync(configFile, stringify(config));
 

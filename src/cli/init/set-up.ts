@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { inPackage } from '../../package.js';
 import { listFolder } from '../../policy/folder.js';
 
 export interface Entry {
@@ -15,7 +15,6 @@ export interface Entry {
 /** Contents by path. */
 type Files = Record<string, string | Buffer>;
 
-const PACKAGE = fileURLToPath(new URL('../../..', import.meta.url));
 const NAMED_SECRET = /\$\{file:(secrets\/\w[\w.-]*)\}/g;
 const IGNORED = '# Keys, the store and the audit log.\n/secrets/\n/data/\n';
 
@@ -30,7 +29,7 @@ export function writeSetUp(configFile: string): Entry[] {
   // Samples would change what an existing set-up allows, and a new key in place of a lost one would hide the loss.
   if (isTaken(configFile) || isTaken(configFile.replace(/\.yaml$/, '.yml'))) return [configuration({})];
 
-  const config = readFileSync(join(PACKAGE, 'starter/customs.yaml'), 'utf8');
+  const config = readFileSync(inPackage('starter/customs.yaml'), 'utf8');
   const rest = [
     entry('policies/', 'the starter policy and its tests', hasOwnPolicy(dir) ? {} : shipped('policies')),
     entry('agent-cards/', 'pinned sample cards and a public key', shipped('agent-cards')),
@@ -51,8 +50,8 @@ function secretsOf(config: string): Files {
 }
 
 function shipped(folder: string): Files {
-  const paths = readdirSync(join(PACKAGE, folder)).map((name) => join(folder, name));
-  return Object.fromEntries(paths.map((path) => [path, readFileSync(join(PACKAGE, path))]));
+  const paths = readdirSync(inPackage(folder)).map((name) => join(folder, name));
+  return Object.fromEntries(paths.map((path) => [path, readFileSync(inPackage(path))]));
 }
 
 function hasOwnPolicy(dir: string): boolean {

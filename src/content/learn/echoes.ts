@@ -87,8 +87,8 @@ export class Echoes {
 
   async #note(source: Text, pace: Pace): Promise<void> {
     for (const { text } of readingsOf(source)) {
-      for (let at = 0; at < text.length; at += SLICE / 8) {
-        const slice = text.slice(Math.max(0, at - OVERLAP), at + SLICE / 8);
+      for (let at = 0; at < text.length; at += SLICE / 2) {
+        const slice = text.slice(Math.max(0, at - OVERLAP), at + SLICE / 2);
         for (const word of this.#index.wordsOf(slice)) {
           if (!this.#words.has(word)) this.#heard.push(word);
           this.#words.add(word);

@@ -3,7 +3,6 @@
 import type { Finding } from '../../detect/finding.js';
 import { Refusal } from '../../refusal.js';
 import type { Memo } from '../editor.js';
-import { SLICE } from '../pace.js';
 import type { Text } from '../passage.js';
 import { csvReadings, headerOf } from '../reading/csv.js';
 import { type EmbeddedFile, embeddedFiles } from '../reading/embedded.js';
@@ -15,6 +14,8 @@ import { fileReadings, readerAt } from '../reading/readings.js';
 import { type Finder, type Hit, hitsOf, inOrder } from './finder.js';
 
 const LONGEST_TAIL = 128 * 1024;
+/** Longer than any tail, so that each slice gets further. */
+const SLICE = 2 * LONGEST_TAIL;
 const SHORT_TAIL = 256;
 /** How often the readings may push each other's cut back before nothing is let go this time. */
 const ROUNDS = 8;

@@ -1,8 +1,10 @@
 // Episodes: one sealed, expiring record for each task, which only the two agents of that task can find.
 // A task that is still open has a draft, which no one can.
+
 import { z } from 'zod';
 import { parseJson, stringifyJson } from '../../a2a/json.js';
 import type { Payload } from '../../a2a/protocol.js';
+import { giveWay } from '../../give-way.js';
 import { SealedTable, unchanged, untilWritten } from '../../store/sealed-table.js';
 import type { Key, Write } from '../../store/store.js';
 import { disarmLinks } from '../references/ids.js';
@@ -109,7 +111,7 @@ export class Episodes {
     while (newest.length > 0) {
       const batch = await Promise.all(newest.splice(0, 32).map(([id]) => this.get(id, reader)));
       episodes.push(...batch.filter((episode) => episode !== undefined));
-      await new Promise(setImmediate);
+      await giveWay();
     }
     return episodes;
   }

@@ -1,7 +1,9 @@
 // Bytes at rest: encrypted, stored once for equal content, and in chunks, so that a large one never holds up the
 // event loop or the store. A blob lives as long as its longest holder needs it, and goes when the last one lets go.
+
 import { subtle } from 'node:crypto';
 import { z } from 'zod';
+import { giveWay } from '../../give-way.js';
 import type { Side } from '../../party.js';
 import { Refusal } from '../../refusal.js';
 import { SealedTable, type Stored, unchanged, untilWritten } from '../../store/sealed-table.js';
@@ -81,7 +83,7 @@ export class Blobs {
       const at = index * CHUNK_BYTES;
       yield chunk.subarray(Math.max(start - at, 0), end - at);
       // The embedded store answers without a turn of the event loop, so other calls are given one.
-      if (at + CHUNK_BYTES < end) await new Promise(setImmediate);
+      if (at + CHUNK_BYTES < end) await giveWay();
     }
   }
 

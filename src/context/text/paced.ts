@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { giveWay } from '../../give-way.js';
 
 const STRIDE = 128;
 
@@ -11,6 +11,6 @@ export async function paced<Item>(
   let visited = 0;
   for (const item of items) {
     if (visit(item) === false) return;
-    if (++visited % stride === 0) await setImmediate();
+    if (++visited % stride === 0) await giveWay();
   }
 }

@@ -1,6 +1,5 @@
 // Ranks texts against a question with BM25. Nothing is kept between questions: an index would be content at rest.
 // It is cheap to build each time, because only words that resemble the question's go into it.
-import MiniSearch from 'minisearch';
 import { stemmer } from 'stemmer';
 import { paced } from './paced.js';
 import { keywordsOf, wordsOf } from './words.js';
@@ -21,6 +20,7 @@ export async function search<Item extends Searchable>(items: readonly Item[], qu
   const keywords = keywordsOf(question);
   const words = keywords.length > 0 ? keywords : wordsOf(question);
   const terms = [...new Set(words.map(stemOf))].slice(0, MOST_TERMS);
+  const { default: MiniSearch } = await import('minisearch');
   const index = new MiniSearch({ fields: ['text', 'section'], tokenize: wordsOf, processTerm: stemsLike(terms) });
   await paced(items.entries(), ([id, { text, section }]) => index.add({ id, text, section }));
 

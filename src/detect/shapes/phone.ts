@@ -51,6 +51,7 @@ const EPOCH = /^1[5-9]\d{8}(?:\d{3})?$/;
 
 /** Where a number is plainly complete, a space ends it: `555-123-4567 24 hours`. */
 const COMPLETE = /^(?:\+ ?1(?:\D*\d){10}|[^/]*?(?:\d-\d{4}|\d\.\d{4}|\d{10}|\d-\d\d-\d\d)(?<=(?:\d\D*){10}))(?= |\/)/;
+const COMPLETE_DIGITS = 10;
 
 function hasPhoneContext(candidate: Candidate): boolean {
   if (candidate.group('label') || candidate.follows(PHONE_WORD) || candidate.follows(PHONE_LABEL)) return true;
@@ -72,15 +73,17 @@ function isPhone(number: string, candidate: Candidate): boolean {
   if (NORTH_AMERICAN.test(number))
     return number.includes('(') || !candidate.follows(REFERENCE_LABEL) || candidate.follows(PHONE_WORD);
   if (EPOCH.test(number)) return candidate.follows(PHONE_WORD_NEXT);
-  if (!NATIONAL.some((style) => style.test(number)) && !hasPhoneContext(candidate)) return false;
-  return !isRemainder(number, candidate) && !candidate.follows(REFERENCE_LABEL);
+  if (isRemainder(number, candidate)) return false;
+  return (
+    (NATIONAL.some((style) => style.test(number)) || hasPhoneContext(candidate)) && !candidate.follows(REFERENCE_LABEL)
+  );
 }
 
 function phoneLength(candidate: Candidate): number {
   const { value } = candidate;
   if (value.length < 7) return 0;
   const whole = value.slice(0, value.length - (candidate.group('extension')?.length ?? 0));
-  let number = COMPLETE.exec(whole)?.[0] ?? whole;
+  let number = (whole.length > COMPLETE_DIGITS && COMPLETE.exec(whole)?.[0]) || whole;
   while (number.startsWith('+') && digitsOf(number).length > 15) number = number.replace(/\D*\d+$/, '');
   if (!isPhone(number, candidate)) return 0;
   return number === whole ? value.length : number.length;

@@ -21,6 +21,8 @@ const PREFIXED = [
 
 const prefixed: Shape = {
   form: form`${START}(?:${PREFIXED.map(({ source }) => source).join('|')})`,
+  // None is shorter than Slack's. Written out, this is ten times quicker than with `{15}`.
+  needs: new RegExp('[^ @]'.repeat(15)),
   // `sk-learn-model-selection-guide` is a slug.
   accept: ({ value }) => !/^sk(?:-[a-z]{1,14}|-\d{1,4})+-?$/.test(value),
 };

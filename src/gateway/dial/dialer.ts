@@ -4,13 +4,14 @@ import { isIP, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
-import { type Dispatcher, Pool } from 'undici';
+import type { Dispatcher } from 'undici';
 import type { AgentConfig } from '../../config/agents.js';
 import type { Config } from '../../config/config.js';
 import { Refusal } from '../../refusal.js';
 import { AddressRanges, hostOf, portOf } from '../../trust/addresses.js';
 import type { Destination, Fetch } from '../../trust/fetch.js';
 import { loadSecureContext } from '../../trust/tls.js';
+import { Connections } from './connections.js';
 import { egressDenied, isConfiguredOrigin, mayBePrivate, permittedAddresses, type Resolve } from './egress.js';
 import { fetchWithin } from './fetch.js';
 import { CorporateProxy } from './proxy.js';
@@ -34,7 +35,7 @@ interface AgentLine {
   readonly name: string;
   readonly secureContext: SecureContext | undefined;
   /** By configured origin. */
-  readonly pools: Map<string, Pool>;
+  readonly pools: Map<string, Connections>;
 }
 
 export class Dialer {
@@ -44,8 +45,11 @@ export class Dialer {
   readonly #resolve: Resolve;
   readonly #lines = new Map<AgentConfig | undefined, AgentLine>();
   /** Origins that others choose are without number. A pool that is dropped still finishes its calls. */
-  readonly #otherPools = new LRUCache<string, Pool>({ max: MAX_UNLISTED_POOLS, dispose: (pool) => this.#retire(pool) });
-  readonly #retiring = new Set<Pool>();
+  readonly #otherPools = new LRUCache<string, Connections>({
+    max: MAX_UNLISTED_POOLS,
+    dispose: (pool) => this.#retire(pool),
+  });
+  readonly #retiring = new Set<Connections>();
 
   /** Throws if an agent's TLS files cannot be used. */
   constructor(
@@ -142,8 +146,8 @@ export class Dialer {
     }
   }
 
-  #addPool(pools: { set(key: string, pool: Pool): unknown }, key: string, route: Route): Pool {
-    const pool = new Pool(route.url, {
+  #addPool(pools: { set(key: string, pool: Connections): unknown }, key: string, route: Route): Connections {
+    const pool = new Connections(route.url, {
       headersTimeout: 0,
       bodyTimeout: 0,
       connect: (_options, done) => {
@@ -157,12 +161,12 @@ export class Dialer {
     return pool;
   }
 
-  #retire(pool: Pool): void {
+  #retire(pool: Connections): void {
     this.#retiring.add(pool);
-    pool.close(() => this.#retiring.delete(pool));
+    void pool.close().then(() => this.#retiring.delete(pool));
   }
 
-  #pools(): Pool[] {
+  #pools(): Connections[] {
     const configured = [...this.#lines.values()].flatMap(({ pools }) => [...pools.values()]);
     return [...configured, ...this.#otherPools.values(), ...this.#retiring];
   }

@@ -40,8 +40,25 @@ function discardRest(req: IncomingMessage): void {
   req.once('end', () => clearTimeout(timer)).resume();
 }
 
+/** Most bodies come with their headers, and need no timer and no listeners. */
+function hasArrived(req: IncomingMessage, maxBytes: number): boolean {
+  const { httpVersionMajor, complete, destroyed, readableLength } = req;
+  return httpVersionMajor === 1 && complete && !destroyed && readableLength > 0 && readableLength <= maxBytes;
+}
+
+function takeWhole(req: IncomingMessage, share: Share): Received {
+  const bytes: Buffer = req.read();
+  try {
+    share.resize(bytes.length);
+    return { bytes };
+  } catch (error) {
+    return { bytes: endsOf([bytes]), fault: asRefusal(error) };
+  }
+}
+
 /** The bytes as they were sent. Never rejects. */
 export function receive(req: IncomingMessage, maxBytes: number, timeout: number, share: Share): Promise<Received> {
+  if (hasArrived(req, maxBytes)) return Promise.resolve(takeWhole(req, share));
   return new Promise((resolve) => {
     let chunks: Buffer[] = [];
     let size = 0;

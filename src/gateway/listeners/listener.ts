@@ -1,7 +1,7 @@
 /** A listener for agents: it takes every binding and version on one port, and hands each call on in one form. */
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isIPv6 } from 'node:net';
-import type { Request, Response, Router } from 'express';
+import type { Router } from 'router';
 import type { AgentInterface } from '../../a2a/protocol.js';
 import type { AgentListenerConfig } from '../../config/listen.js';
 import type { Logger } from '../../log.js';
@@ -29,7 +29,7 @@ export interface ListenerOptions extends CallSettings {
   readonly agentNames: () => readonly string[];
   readonly onCall: (inbound: Inbound) => unknown;
   readonly onCard: (connection: Connection, route: CardRoute, req: IncomingMessage, res: ServerResponse) => unknown;
-  /** For every other path. It is a bare router: its requests and responses are Node's own. */
+  /** For every other path. */
   readonly routes: Router;
 }
 
@@ -73,7 +73,7 @@ function dispatch(options: ListenerOptions, names: GrpcNames, req: IncomingMessa
   if (route?.kind === 'call') return options.onCall(new HttpCall(req, res, options, route));
   if (route?.kind === 'card') return options.onCard(connectionOf(req, options.side), route, req, res);
   if (route) throw route.refusal;
-  return options.routes(req as Request, res as Response, (error: unknown) => {
+  return options.routes(req, res, (error: unknown) => {
     fail(options, res, error ?? new Refusal('NOT_FOUND', 'nothing is served at this path'));
   });
 }

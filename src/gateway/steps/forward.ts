@@ -33,6 +33,7 @@ export async function forward(call: Shaped): Promise<Forwarded> {
     if (call.claim && 'events' in answer) endWithCaller();
     if ('events' in answer) forgetRequest(call);
     else noticeRejection(call, answer.reply.status);
+    await services.cohort.join();
     return Object.assign(call, { answer });
   } catch (error) {
     call.forwarded = error instanceof OutcomeUnknown;

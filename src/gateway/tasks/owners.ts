@@ -47,7 +47,7 @@ export class Owners {
 
   /** Agents choose ids, so an id may be content. Only this digest is stored or logged. */
   digest({ callee, tenant }: Scope, id: string, generation: Generation = this.#keyring.current): string {
-    return generation.digest('owned id', JSON.stringify([callee, tenant, id])).toString('base64url', 0, 18);
+    return generation.shortDigest('owned id', JSON.stringify([callee, tenant, id]));
   }
 
   /** A record that is in use is written anew now and then, and always after a change of secret, so it does not lapse. */

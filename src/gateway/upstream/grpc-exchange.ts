@@ -1,12 +1,12 @@
 /** The callee's end of a call over gRPC. */
 import { type ClientHttp2Stream, constants } from 'node:http2';
-import { Readable } from 'node:stream';
 import { readGrpcMessage, readGrpcStatus } from '../../a2a/bindings/grpc.js';
 import { FrameReader } from '../../a2a/bindings/grpc-frames.js';
 import { mediaTypeOf, type RawHeaders, readHeaders } from '../../a2a/bindings/headers.js';
 import type { HeaderMap, Reply } from '../../a2a/exchange.js';
 import { dialectOf, OPERATIONS } from '../../a2a/protocol.js';
 import { decompress } from '../listeners/encoding.js';
+import { Chunks } from './chunks.js';
 import { Exchange } from './exchange.js';
 import { errorPage, notA2A } from './failure.js';
 import type { Lease } from './grpc-sessions.js';
@@ -34,9 +34,9 @@ export class GrpcExchange extends Exchange {
     if (!stream) return undefined;
     this.sent = true;
     // A stream that is reset forgets what it has buffered, but the events that came before the fault are still due.
-    const chunks = new Readable({ read: () => stream.resume() });
+    const chunks = new Chunks(stream);
     let answered = false;
-    stream.on('data', (chunk) => chunks.push(chunk) || stream.pause());
+    stream.on('data', (chunk) => chunks.push(chunk));
     stream.on('error', (error) => this.fail(error));
     stream.on('trailers', (trailers) => {
       this.#trailers = trailers;
@@ -47,13 +47,13 @@ export class GrpcExchange extends Exchange {
     });
     stream.on('close', () => {
       release();
-      chunks.push(null);
+      chunks.end();
       if (!answered) this.fail(new Error('the stream was closed'));
     });
     return stream;
   }
 
-  async #answer(head: RawHeaders, chunks: Readable): Promise<void> {
+  async #answer(head: RawHeaders, chunks: Chunks): Promise<void> {
     if (head[':status'] !== 200) throw errorPage(Number(head[':status']));
     if (!mediaTypeOf(head['content-type']).startsWith('application/grpc')) throw notA2A('it is not gRPC');
     const endsAtOnce = head['grpc-status'] !== undefined;
@@ -73,7 +73,7 @@ export class GrpcExchange extends Exchange {
   }
 
   /** The messages, and then the status if it is an error. */
-  async *#replies(chunks: Readable, encoding: unknown): AsyncGenerator<Reply> {
+  async *#replies(chunks: Chunks, encoding: unknown): AsyncGenerator<Reply> {
     const { wire, operation, limits } = this.expected;
     const { result, streams } = OPERATIONS[operation];
     const maxBytes = streams ? limits.event : limits.body;

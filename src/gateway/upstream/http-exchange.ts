@@ -6,6 +6,7 @@ import type { Reply } from '../../a2a/exchange.js';
 import { OPERATIONS } from '../../a2a/protocol.js';
 import type { Refusal } from '../../refusal.js';
 import { decompress, decompressorFor, isCompressed, joinChunks, notUtf8, tooLarge } from '../listeners/encoding.js';
+import { Chunks } from './chunks.js';
 import { Exchange } from './exchange.js';
 import { notA2A } from './failure.js';
 import { readHttpEvent, readHttpReply } from './http-reply.js';
@@ -13,16 +14,13 @@ import { EventReader } from './server-sent-events.js';
 
 type Controller = Dispatcher.DispatchController;
 
-/** How far a stream is read ahead of its caller. */
-const READ_AHEAD = 16 * 1024;
-
 export class HttpExchange extends Exchange implements Dispatcher.DispatchHandler {
   #controller: Controller | undefined;
   #status = 0;
   #headers: RawHeaders = {};
   #chunks: Buffer[] = [];
   #size = 0;
-  #stream: Readable | undefined;
+  #stream: Chunks | undefined;
   #complete = false;
 
   onRequestStart(controller: Controller): void {
@@ -40,15 +38,17 @@ export class HttpExchange extends Exchange implements Dispatcher.DispatchHandler
     else if (!OPERATIONS[this.expected.operation].streams)
       this.fail(notA2A('it is a stream, where none was asked for'));
     else {
-      this.#stream = new Readable({ highWaterMark: READ_AHEAD, read: () => controller.resume() });
+      // undici would keep these, and with them the whole chunk that they came in, for as long as the stream is open.
+      controller.rawHeaders = null;
+      this.#stream = new Chunks(controller);
       this.succeed({ headers: readHeaders(headers), events: this.#events(this.#stream, headers['content-encoding']) });
     }
   }
 
-  onResponseData(controller: Controller, chunk: Buffer): void {
+  onResponseData(_controller: Controller, chunk: Buffer): void {
     if (this.failure) return;
     if (this.#stream) {
-      if (!this.#stream.push(chunk)) controller.pause();
+      this.#stream.push(chunk);
       return;
     }
     this.#size += chunk.length;
@@ -64,7 +64,7 @@ export class HttpExchange extends Exchange implements Dispatcher.DispatchHandler
   onResponseEnd(): void {
     this.#complete = true;
     if (this.failure) return;
-    if (this.#stream) this.#stream.push(null);
+    if (this.#stream) this.#stream.end();
     else this.#readReply().catch((error) => this.fail(error));
   }
 
@@ -79,8 +79,7 @@ export class HttpExchange extends Exchange implements Dispatcher.DispatchHandler
   protected close(failure: Refusal): void {
     this.#chunks = [];
     if (this.#complete) return;
-    // Not `destroy`: the events that came before the fault are still due.
-    this.#stream?.push(null);
+    this.#stream?.end();
     this.#controller?.abort(failure);
   }
 
@@ -97,10 +96,12 @@ export class HttpExchange extends Exchange implements Dispatcher.DispatchHandler
     this.succeed({ headers: readHeaders(this.#headers), reply: readHttpReply(bytes, this.#status, this.expected) });
   }
 
-  async *#events(stream: Readable, encoding: unknown): AsyncGenerator<Reply> {
+  async *#events(stream: Chunks, encoding: unknown): AsyncGenerator<Reply> {
     const reader = new EventReader(this.expected.limits.event);
     try {
-      for await (const chunk of isCompressed(encoding) ? stream.pipe(decompressorFor(encoding)) : stream) {
+      for await (const chunk of isCompressed(encoding)
+        ? Readable.from(stream, { objectMode: false }).pipe(decompressorFor(encoding))
+        : stream) {
         yield* this.#replies(reader, chunk);
         this.share.resize(reader.held);
       }

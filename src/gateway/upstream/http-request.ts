@@ -1,14 +1,11 @@
 /** A request as undici takes it. */
-import { Readable } from 'node:stream';
+import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { writeJsonRpcRequest } from '../../a2a/bindings/jsonrpc.js';
 import { writeRestRequest } from '../../a2a/bindings/rest.js';
 import type { HeaderMap, Request } from '../../a2a/exchange.js';
 import { stringifyJson } from '../../a2a/json.js';
 import { OPERATIONS } from '../../a2a/protocol.js';
-
-/** undici keeps a body until the call ends, which for a stream may be hours away. A larger one is handed over instead. */
-const SMALL_BODY = 4096;
 
 function partsOf(request: Request, url: URL) {
   if (request.wire.binding === 'jsonrpc') {
@@ -21,11 +18,12 @@ function partsOf(request: Request, url: URL) {
   return { method, path: url.pathname.replace(/\/$/, '') + path + (search && `?${search}`), body };
 }
 
+/** undici keeps a body until the call ends, which for a stream may be hours away. This one is empty once it is read. */
 function handOver(text: string): Readable {
-  const body = new Readable();
-  body.push(text);
-  body.push(null);
-  return body;
+  const chunks = [text];
+  const body: Iterable<string> = { [Symbol.iterator]: () => chunks.splice(0).values() };
+  // undici takes any iterable, as its manual says; its types leave that out.
+  return body as unknown as Readable;
 }
 
 /** Adds to `headers`. */
@@ -33,7 +31,7 @@ export function writeHttpRequest(request: Request, url: URL, headers: HeaderMap)
   const { method, path, body: json } = partsOf(request, url);
   const { streams } = OPERATIONS[request.operation];
   const text = json && stringifyJson(json);
-  const handsOver = streams && text !== undefined && text.length > SMALL_BODY;
+  const handsOver = streams && text !== undefined;
   headers.accept = streams ? 'text/event-stream' : 'application/json';
   if (text !== undefined) headers['content-type'] = 'application/json';
   if (handsOver) headers['content-length'] = String(Buffer.byteLength(text));

@@ -1,0 +1,58 @@
+// The connections to one origin, one for each open request. undici's own pool looks through all the busy ones at each
+// request, so thousands of open streams would slow every call; and it keeps those that have closed.
+import { Client, Dispatcher } from 'undici';
+
+export class Connections extends Dispatcher {
+  readonly #origin: URL;
+  readonly #options: Client.Options;
+  readonly #busy = new Set<Client>();
+  /** The latest is used first, so that those which a burst has left behind time out. */
+  readonly #idle: Client[] = [];
+  #ended = false;
+
+  constructor(origin: URL, options: Client.Options) {
+    super();
+    this.#origin = origin;
+    this.#options = options;
+  }
+
+  override dispatch(options: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler): boolean {
+    const client = this.#idle.pop() ?? this.#newClient();
+    this.#busy.add(client);
+    client.dispatch(options, handler);
+    // A request that has failed at once is followed by no `drain`.
+    this.#release(client);
+    return true;
+  }
+
+  /** Takes no more requests, and waits for the open ones to end. */
+  override close(): Promise<void> {
+    return this.#end('close');
+  }
+
+  /** Ends the open requests too. */
+  override destroy(): Promise<void> {
+    return this.#end('destroy');
+  }
+
+  #newClient(): Client {
+    const client = new Client(this.#origin, this.#options);
+    if (this.#ended) void client.destroy();
+    return client.on('drain', () => this.#release(client)).on('disconnect', () => this.#forget(client));
+  }
+
+  #release(client: Client): void {
+    const { size, connected } = client.stats;
+    if (size === 0 && this.#busy.delete(client) && connected && !this.#ended) this.#idle.push(client);
+  }
+
+  #forget(client: Client): void {
+    const at = this.#idle.indexOf(client);
+    if (at >= 0) this.#idle.splice(at, 1);
+  }
+
+  async #end(how: 'close' | 'destroy'): Promise<void> {
+    this.#ended = true;
+    await Promise.allSettled([...this.#idle.splice(0), ...this.#busy].map((client) => client[how]()));
+  }
+}
