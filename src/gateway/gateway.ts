@@ -106,7 +106,7 @@ export class RunningGateway {
       },
       agentAtHost: (host) => current().setup.hosts.get(host),
       agentNames: () => current().setup.callable,
-      onCall: async (inbound) => void (await carry(current(), inbound)),
+      onCall: (inbound) => carry(current(), inbound),
       onCard: (connection, route, req, res) => serveCard(current(), connection, route, req, res),
       routes: routesOf(side, current),
     });

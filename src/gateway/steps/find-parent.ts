@@ -39,7 +39,9 @@ export async function findParent(call: Classified): Promise<Placed> {
       task: bookmark,
       unmarked: !call.setup.marks,
       evidence: {
-        ...ids,
+        messageId: ids.messageId,
+        contextId: ids.contextId,
+        referenceTaskIds: ids.referenceTaskIds,
         chain: returnedChain(inbound.headers),
         claimedHops: inbound.headers[HOPS_HEADER],
         traceId: incomingTrace?.traceId,
