@@ -35,16 +35,17 @@ const sum = (numbers: readonly number[]) => numbers.reduce((total, number) => to
 const median = (numbers: readonly number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? 0;
 const share = (hits: readonly boolean[]) => `${((100 * sum(hits.map(Number))) / hits.length).toFixed(1)}%`;
 
-async function timed<Result>(work: () => Promise<Result>): Promise<[Result, milliseconds: number]> {
-  const before = process.cpuUsage();
+/** In milliseconds. CPU time is that of all threads, the compiler's and the garbage collector's too. */
+async function timed<Result>(work: () => Promise<Result>): Promise<[Result, cpu: number, elapsed: number]> {
+  const [before, began] = [process.cpuUsage(), performance.now()];
   const result = await work();
   const { user, system } = process.cpuUsage(before);
-  return [result, (user + system) / 1000];
+  return [result, (user + system) / 1000, performance.now() - began];
 }
 
 async function shape(strategy: Fitting['strategy'], { parts, intent, declared, stated, facts }: Sample) {
   const record = { intent, constraints: declared };
-  const [fitted, time] = await timed(() =>
+  const [fitted, time, elapsed] = await timed(() =>
     fitParts(parts, {
       rule: 'bench',
       strategy,
@@ -58,6 +59,7 @@ async function shape(strategy: Fitting['strategy'], { parts, intent, declared, s
   const has = (text: string) => sent.includes(text);
   return {
     time,
+    elapsed,
     tokens: countTokens(sent),
     before: countTokens(sentOf(parts)),
     // Content that is left alone has its handoff record beside it.
@@ -83,7 +85,7 @@ const samples = FORMS.flatMap((form, at) =>
 await shape('summary', sample('prose', -1, PARAGRAPHS));
 
 const shaping = [
-  ['strategy', 'tokens in', 'sent', 'fewer', 'declared kept', 'undeclared kept', 'facts sent', 'CPU ms'],
+  ['strategy', 'tokens in', 'sent', 'fewer', 'declared kept', 'undeclared kept', 'facts sent', 'ms', 'CPU ms'],
 ];
 for (const strategy of ['full', 'summary', 'layered', 'pull'] as const) {
   const runs: Awaited<ReturnType<typeof shape>>[] = [];
@@ -94,7 +96,7 @@ for (const strategy of ['full', 'summary', 'layered', 'pull'] as const) {
     ...[before, after].map((tokens) => (tokens / runs.length).toFixed(0)),
     `${(100 - (100 * after) / before).toFixed(1)}%`,
     ...(['declared', 'stated', 'facts'] as const).map((key) => share(runs.flatMap((run) => run[key]))),
-    median(runs.map(({ time }) => time)).toFixed(0),
+    ...(['elapsed', 'time'] as const).map((key) => median(runs.map((run) => run[key])).toFixed(0)),
   ]);
 }
 printTable(shaping);
