@@ -1,4 +1,5 @@
 import { type Logger, pino } from 'pino';
+import { errorCode } from './error-code.js';
 
 export type { Logger };
 
@@ -24,7 +25,7 @@ export function describeError(error: unknown): { type: string; code?: string; fr
   const frames = messageAt < 0 ? [] : stack.slice(messageAt + error.message.length).split('\n');
   return {
     type: error.name,
-    code: 'code' in error ? String(error.code) : undefined,
+    code: errorCode(error),
     frames: frames.map((line) => line.trim()).filter((line) => line.startsWith('at ')),
   };
 }

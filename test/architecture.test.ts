@@ -17,6 +17,7 @@ const imports = new Map(
 /** The table in the docs is the rule. */
 const rows = readFileSync(join(ROOT, 'docs/architecture.md'), 'utf8').matchAll(/^\| `(\w+)\/` \|.+\| (.+) \|$/gm);
 const table = new Map([...rows].map(([, part, allowed]) => [part, allowed.split(', ')]));
+const WHOLE = ['index', 'customs'];
 const LEAVES = ['config', 'keys', 'change', 'clock', 'error-code', 'give-way', 'log', 'package', 'party', 'refusal'];
 
 test('imports follow the table in docs/architecture.md', () => {
@@ -25,8 +26,8 @@ test('imports follow the table in docs/architecture.md', () => {
     const named = table.get(from) ?? [];
     return (
       from === to ||
-      from === 'index' ||
-      (from === 'cli' && to === 'index') ||
+      WHOLE.includes(from) ||
+      (from === 'cli' && WHOLE.includes(to)) ||
       LEAVES.includes(to) ||
       (named[0] === 'all above' ? above : named).includes(to)
     );

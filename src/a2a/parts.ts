@@ -18,7 +18,7 @@ export type Part = PartContent & {
 };
 
 /** 0.3 allows only objects as data. The SDKs send any other value as `{ value }`, with this flag in the metadata. */
-const WRAPPED = 'data_part_compat';
+export const WRAPPED = 'data_part_compat';
 
 /** Whether the data at this place is such a wrapper. */
 export function wrapsValue(place: Place): boolean {

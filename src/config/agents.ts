@@ -73,3 +73,8 @@ export type AgentConfig = z.output<typeof agent>;
 export function configuredOrigins({ url, origins }: AgentConfig): readonly string[] {
   return url === undefined ? origins : [new URL(url).origin, ...origins];
 }
+
+/** A name may come from traffic, and so may be `constructor`. */
+export function agentIn({ agents }: { agents: Readonly<Record<string, AgentConfig>> }, name: string) {
+  return Object.hasOwn(agents, name) ? agents[name] : undefined;
+}

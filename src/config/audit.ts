@@ -1,7 +1,5 @@
 import { z } from 'zod';
-import { duration, size } from './units.js';
-
-const period = duration.refine((milliseconds) => milliseconds > 0, 'expected a time longer than zero');
+import { period, size } from './units.js';
 
 export const audit = z
   .strictObject({

@@ -83,7 +83,9 @@ export interface NamedFile {
 export function namedFiles(config: Omit<Config, 'files'>): NamedFile[] {
   const under = (path: KeyPath, files: Readonly<Record<string, string | undefined>> = {}) =>
     Object.entries(files).map(([key, file]): Setting => [[...path, key], file]);
+  const { ca, cert, key } = config.store?.tls ?? {};
   const settings = [
+    ...under(['store', 'tls'], { ca, cert, key }),
     ...Object.entries(config.listen).flatMap(([name, listener]) => under(['listen', name, 'tls'], listener?.tls)),
     ...config.signingKeys.map((file, index): Setting => [['signingKeys', index], file]),
     ...Object.entries(config.agents).flatMap(([name, { card }]) => under(['agents', name], { card })),

@@ -1,15 +1,11 @@
 import { z } from 'zod';
 import { addressRange } from './addresses.js';
-import { list } from './units.js';
+import { oneOrMore } from './units.js';
 
 /** RFC 6749, section 3.3. */
 export const SCOPE = /^[\x21\x23-\x5b\x5d-\x7e]+$/;
 
 export const scope = z.string().regex(SCOPE, 'a scope is one word of printable ASCII, with no quote or backslash');
-
-function oneOrMore<Item extends z.ZodType>(item: Item) {
-  return list(item).refine((items) => items.length > 0, 'expected at least one value');
-}
 
 const text = z.string().min(1);
 

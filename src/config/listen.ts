@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { addressRange } from './addresses.js';
 import { list } from './units.js';
 
 const address = z
@@ -35,14 +36,14 @@ const agentListener = z.strictObject({
     .describe(
       'List gRPC in served cards. Default: yes, but behind a `publicUrl` with no `tls` only for agents that offer it.',
     ),
-  trustedProxies: list(z.string())
+  trustedProxies: list(addressRange)
     .default([])
     .describe('Address ranges of load balancers whose `X-Forwarded-For` names the client.'),
 });
 
 const adminListener = z.strictObject({
   address,
-  token: z.string().min(1).optional().describe('Opens the API and the console. Without it only probes are served.'),
+  token: z.string().min(1).optional().describe('Opens the API and the console. Without it only reviewers can log in.'),
   tls: tls.optional(),
 });
 

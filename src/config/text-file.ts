@@ -1,7 +1,9 @@
 // Files read the same however an editor saved them: with a byte order mark or none, in UTF-8 or UTF-16,
 // with any line ending.
+
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
+import { errorCode } from '../error-code.js';
 
 export function readTextFile(file: string): string {
   return decodeText(readFileSync(file));
@@ -35,6 +37,6 @@ const CAUSES = new Map([
 
 /** Why a file could not be read, in words. */
 export function whyUnreadable(error: unknown): string {
-  const code = error instanceof Error && 'code' in error ? String(error.code) : 'unknown error';
+  const code = errorCode(error) ?? 'unknown error';
   return CAUSES.get(code) ?? code;
 }

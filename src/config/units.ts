@@ -6,6 +6,10 @@ export function list<Item extends z.ZodType>(item: Item) {
   return z.preprocess((value) => (Array.isArray(value) || value === undefined ? value : [value]), z.array(item));
 }
 
+export function oneOrMore<Item extends z.ZodType>(item: Item) {
+  return list(item).refine((items) => items.length > 0, 'expected at least one value');
+}
+
 function spellings(units: readonly (readonly [factor: number, names: string])[]): ReadonlyMap<string, number> {
   return new Map(units.flatMap(([factor, names]) => names.split(' ').map((name) => [name, factor] as const)));
 }
@@ -93,3 +97,5 @@ function inUnits(units: readonly [string, number][], base: string) {
 /** In the largest unit that leaves a whole number. */
 export const showTime = inUnits(TIME_UNITS, 'ms');
 export const showSize = inUnits(SIZE_UNITS, 'B');
+
+export const period = duration.refine((milliseconds) => milliseconds > 0, 'expected a duration above zero');

@@ -1,7 +1,7 @@
 // What the directions of one call share: its task and context, the scopes of its tokens, and the outsider's words.
 import { subjectOf } from '../a2a/place.js';
 import type { Payload } from '../a2a/protocol.js';
-import type { Party } from '../party.js';
+import { crossesBoundary, type Party } from '../party.js';
 import type { Call, Services } from './call.js';
 import type { Detectors } from './detectors.js';
 import { Echoes } from './learn/echoes.js';
@@ -27,7 +27,7 @@ export class Conversation {
     this.detectors = detectors;
     this.learned = learned;
     this.names = { taskId: call.taskId, contextId: call.contextId };
-    const hasOutsider = call.caller.side === 'external' || call.callee.side === 'external';
+    const hasOutsider = crossesBoundary(call.caller, call.callee);
     if (hasOutsider && detectors.learned.size > 0) this.echoes = new Echoes(services, call, learned.index);
   }
 

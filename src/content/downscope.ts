@@ -1,7 +1,7 @@
 // `downscope`: what an allow-list does not name is taken out. Listing `fields` or `parts` closes a message, so fields
 // that the protocol does not define go too.
 import { isObject, type Json, type JsonObject } from '../a2a/json.js';
-import { type Part, readPart } from '../a2a/parts.js';
+import { type Part, readPart, WRAPPED } from '../a2a/parts.js';
 import type { Place } from '../a2a/place.js';
 import { isFromUser } from '../a2a/states.js';
 import type { Slot } from '../a2a/walk.js';
@@ -9,7 +9,6 @@ import type { Downscope } from '../policy/decision.js';
 import { coversMediaType } from '../policy/flow-plan.js';
 import { LONGEST_LEAD } from './carriers/groups.js';
 import type { Draft } from './draft.js';
-import { WRAPPED } from './matches.js';
 import type { Tally } from './tally.js';
 
 type Count = (kind: string, path: string, count: number) => void;

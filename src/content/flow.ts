@@ -5,7 +5,7 @@ import { type Part, readPart, writePart } from '../a2a/parts.js';
 import type { Payload } from '../a2a/protocol.js';
 import type { Contents } from '../a2a/walk.js';
 import type { Change } from '../change.js';
-import type { Party } from '../party.js';
+import { crossesBoundary, type Party } from '../party.js';
 import type { Facts, FlowDecision, FlowPlan } from '../policy/decision.js';
 import { mergePlan } from '../policy/flow-plan.js';
 import { Refusal } from '../refusal.js';
@@ -73,8 +73,7 @@ export class Flow {
     if (Object.keys(given).length === 0) return { headers: {}, changes: [] };
     const { from, to } = this.#parties;
     const shaping = this.#shaping(plan);
-    const crosses = from.side === 'external' || to.side === 'external';
-    const headers = downscopeHeaders(given, plan.downscope, crosses, shaping.tally);
+    const headers = downscopeHeaders(given, plan.downscope, crossesBoundary(from, to), shaping.tally);
     if (headers.size > 0) await shaping.withRedactor((redactor) => editHeaders(headers, redactor, plan.downscope));
     return { headers: Object.fromEntries(headers), changes: shaping.tally.changes };
   }

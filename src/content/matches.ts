@@ -1,5 +1,7 @@
 // JSONPath is rooted at the value of each data part and at each metadata object.
+
 import { ExactNumber, isObject, type Json, type JsonObject, plain } from '../a2a/json.js';
+import { WRAPPED } from '../a2a/parts.js';
 import type { Slot } from '../a2a/walk.js';
 import type { Location, Path } from '../policy/decision.js';
 import type { Text } from './passage.js';
@@ -7,7 +9,6 @@ import { fieldOf } from './reading/fields.js';
 import { trailOf } from './trail.js';
 
 /** The flag by which 0.3 carries data that is no object. It is the protocol's, not the user's. */
-export const WRAPPED = 'data_part_compat';
 
 export interface Match<Rule> {
   readonly rule: Rule;

@@ -23,3 +23,22 @@ export function isBuiltIn(kind: string): kind is BuiltInKind {
 export function expandKinds(names: Iterable<string>): string[] {
   return [...new Set([...names].flatMap((name) => (name === 'pii' ? PII_KINDS : [name])))];
 }
+
+const CERTAINTY: Readonly<Record<BuiltInKind, number>> = {
+  'bank-account': 0,
+  passport: 1,
+  'date-of-birth': 2,
+  'national-id': 3,
+  phone: 4,
+  ip: 5,
+  ssn: 6,
+  email: 7,
+  'credit-card': 8,
+  iban: 9,
+  secret: 10,
+};
+
+/** How sure a kind's evidence is: the surest names an overlap. Authors' detectors rank above all. */
+export function certaintyOf(kind: string): number {
+  return isBuiltIn(kind) ? CERTAINTY[kind] : BUILT_IN_KINDS.length;
+}

@@ -48,7 +48,7 @@ export class Call implements Gateway {
   }
 
   /** Lets go of all that the call holds. Only the first end counts. */
-  end(result?: Pick<Notes, 'outcome' | 'reason'>): void {
+  end(result?: Pick<Notes, 'id' | 'outcome' | 'reason'>): void {
     for (const ending of this.#endings.splice(0)) ending();
     this.watched.end(Object.assign(notesLike(this.summary ?? this.ledger.notes), result));
   }

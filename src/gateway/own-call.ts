@@ -2,15 +2,10 @@
 // pipeline like any other, and only its two ends differ.
 import type { HeaderMap, Reply, Request } from '../a2a/exchange.js';
 import type { Operation } from '../a2a/protocol.js';
-import type { Principal } from '../handoff/kept.js';
-import { ANONYMOUS, type Side } from '../party.js';
-import { callDenied } from '../policy/refusals.js';
+import type { Side } from '../party.js';
 import type { Refusal } from '../refusal.js';
-import type { Caller } from '../trust/identity/caller.js';
 import type { Inbound, Mandate, Target } from './ends.js';
-import { agentNamed } from './parties.js';
 import type { Gateway } from './services.js';
-import type { Setup } from './setup.js';
 
 /** The pipeline. It says whether the request may have reached the agent. */
 export type Carry = (gateway: Gateway, inbound: Inbound) => Promise<{ readonly forwarded: boolean }>;
@@ -72,20 +67,4 @@ export const OWN_WIRE = { binding: 'jsonrpc', version: '1.0' } as const;
 export function taskRequest(operation: Operation, id: string, tenant?: string): Request {
   const payload = { type: operation, dialect: '1.0', body: { id, ...(tenant && { tenant }) } } as const;
   return { wire: OWN_WIRE, operation, payload, id: 1 };
-}
-
-export function principalOf({ name, address, scopes, jwt }: Caller, side: Side): Principal {
-  return { name, side, address, scopes, jwt };
-}
-
-/** The caller as the configuration now has it. */
-export function callerOf(setup: Setup, { name, side, address, scopes, jwt }: Principal): Caller {
-  const agent = agentNamed(setup, name);
-  if (name !== ANONYMOUS && agent?.side !== side) throw callDenied(`${name} is no longer an agent on that side`);
-  return { name, agent, address, jwt, scopes: jwt ? scopes : agent?.scopes };
-}
-
-/** Two targets with the same name are the same agent. */
-export function nameOfTarget(target: Target): string {
-  return 'agent' in target ? target.agent : target.origin;
 }

@@ -1,11 +1,13 @@
 // From a name or a URL to a party with its tier.
-import type { AgentConfig } from '../config/agents.js';
+
+import { type AgentConfig, agentIn } from '../config/agents.js';
 import { ANONYMOUS, type Evidence, type Party } from '../party.js';
 import { unexpectedTier } from '../policy/refusals.js';
 import { classify } from '../policy/tiers.js';
 import { Refusal } from '../refusal.js';
 import type { Card } from '../trust/cards/card.js';
 import type { Standing } from '../trust/cards/standing.js';
+import type { Target } from './ends.js';
 import type { Setup } from './setup.js';
 
 /** An agent that is to be called. If it cannot be, `fault` says why: tell an outsider only once it is authorised. */
@@ -15,7 +17,7 @@ export type Callee = { readonly party: Party; readonly agent: AgentConfig | unde
 );
 
 export function agentNamed({ config }: Setup, name: string): AgentConfig | undefined {
-  return Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
+  return agentIn(config, name);
 }
 
 /** The party that a known name stands for now: a listed agent, `anonymous`, or an unlisted agent by its base URL. */
@@ -55,4 +57,9 @@ export function unnamedInsider({ policy }: Setup): Party {
     signedBy: [],
   };
   return classify(policy, evidence);
+}
+
+/** Two targets with the same name are the same agent. */
+export function nameOfTarget(target: Target): string {
+  return 'agent' in target ? target.agent : target.origin;
 }

@@ -1,8 +1,10 @@
 // The files that are in force. A change takes effect whole or not at all: a broken edit leaves the last good set-up.
+
 import { isDeepStrictEqual } from 'node:util';
 import type { AuditEntry } from '../audit/record.js';
 import type { Config } from '../config/config.js';
 import { formatPlace, hasErrors, InvalidFiles } from '../config/diagnostic.js';
+import type { AgentListenerConfig } from '../config/listen.js';
 import { type LoadOptions, loadConfig } from '../config/load.js';
 import { loadPolicy } from '../policy/load.js';
 import type { Policy } from '../policy/policy.js';
@@ -37,9 +39,11 @@ export function loadFiles(file: string, options: LoadOptions): Loaded {
 function needingRestart(config: Config): Record<string, unknown> {
   const { dataDir, store, secret, previousSecrets, audit, references, learning, taskMemory, tokenMemory } = config;
   const listen = Object.entries(config.listen).map(([name, listener]) => {
-    return [name, listener?.address, listener && 'publicUrl' in listener && listener.publicUrl, Boolean(listener?.tls)];
+    const { address, publicUrl, offerGrpc, tls }: Partial<AgentListenerConfig> = listener ?? {};
+    return [name, address, publicUrl, offerGrpc, Boolean(tls), Boolean(tls?.clientCa)];
   });
-  return { listen, dataDir, store, secret, previousSecrets, audit, references, learning, taskMemory, tokenMemory };
+  const services = { dataDir, store, secret, previousSecrets, audit, references, learning, taskMemory, tokenMemory };
+  return { listen, 'limits.headers': config.limits.headers, ...services };
 }
 
 export class Reloads {
@@ -101,7 +105,7 @@ export class Reloads {
     this.#stopWatchingCards = setup.directory.watch();
     services.audit.useKeys(services.keyring, setup.signingKeys);
     services.inFlight.limit = config.limits.bytesInFlight;
-    services.log.level = config.logLevel;
+    if (config.logLevel !== before.config.logLevel) services.log.level = config.logLevel;
     // Calls that began under the old set-up may still dial through it.
     setTimeout(() => before.dialer.close(), before.config.limits.reply).unref();
 

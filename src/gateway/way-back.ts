@@ -10,7 +10,7 @@ import type { Change } from '../change.js';
 import { revealIds } from '../content/aliases.js';
 import type { Flow } from '../content/flow.js';
 import { crossesBoundary, type Party } from '../party.js';
-import { decideFlow } from '../policy/decide-flow.js';
+import { decideBareFlow, decideFlow } from '../policy/decide-flow.js';
 import type { Facts, FlowDecision } from '../policy/decision.js';
 import { factsOf } from '../policy/facts.js';
 import { endToEndHeaders } from './headers.js';
@@ -79,7 +79,8 @@ export class WayBack {
   async open(given: HeaderMap): Promise<HeaderMap> {
     const { callee, caller, open } = this.#course;
     const { policy, marks } = this.#gateway.setup;
-    const decision = decideFlow(policy, callee, caller, this.#facts(NO_CONTENTS, marks ? await open.marks() : []));
+    const decision = decideBareFlow(policy, callee, caller, this.#facts(NO_CONTENTS, marks ? await open.marks() : []));
+    if (decision.refusal) return {};
     const { headers, changes } = await this.#headers(given, decision);
     if (changes.length > 0) await this.#ledger.record('allowed', { rules: decision.rules, changes });
     return headers;

@@ -2,10 +2,10 @@
 import { z } from 'zod';
 import { PERMISSIONS, type Permission } from '../a2a/protocol.js';
 import { scope } from '../config/identity.js';
-import { duration, list } from '../config/units.js';
+import { duration, list, oneOrMore, period } from '../config/units.js';
 import { exceptionKeys, isBounded, ruleKeys, UNBOUNDED } from './rule.js';
 import { selectorSchema } from './selector.js';
-import { complain, nameOf, oneOrMore, period, type Vocabulary } from './vocabulary.js';
+import { complain, nameOf, type Vocabulary } from './vocabulary.js';
 
 const HANDOFF_FIELDS = [
   'id',

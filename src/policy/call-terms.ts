@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Permission } from '../a2a/protocol.js';
 import type { CallRule, HoldSettings } from './call-rule.js';
 import { intersection, present, smallest, strictest, union } from './combine.js';
-import type { CallDecision, CallTerms, Handoff, Hold, HopLimits } from './decision.js';
+import type { CallDecision, CallTerms, Handoff, HoldTerms, HopLimits } from './decision.js';
 
 const DEFAULT_HOPS: HopLimits = { max: 8, revisits: 0, budget: 256, suspects: 256 };
 const HOP_LIMITS = ['max', 'revisits', 'budget', 'suspects'] as const;
@@ -46,7 +46,7 @@ function mergeHops(rules: readonly CallRule[]) {
 }
 
 /** Two rules that name different approvers need the word of both. */
-function mergeHolds(holds: readonly { id: string; terms: HoldSettings }[]): Hold {
+function mergeHolds(holds: readonly { id: string; terms: HoldSettings }[]): HoldTerms {
   const all = holds.length > 0 ? holds.map(({ terms }) => terms) : [DEFAULT_HOLD];
   const approvals = all.map(({ approvers, quorum }) => ({ approvers, quorum }));
   return {

@@ -2,6 +2,7 @@
 // matching rule applies, and any deny wins.
 
 import { PERMISSIONS, type Permission } from '../a2a/protocol.js';
+import type { Contents } from '../a2a/walk.js';
 import { ANONYMOUS, type Party } from '../party.js';
 import type { Refusal } from '../refusal.js';
 import type { CallRule } from './call-rule.js';
@@ -38,14 +39,22 @@ export function decideCall(policy: Policy, caller: Party, callee: Party, facts: 
 }
 
 /** Whether the call rules could let this caller do anything at all with this callee, given the right message. */
-export function mayCall(policy: Policy, caller: Party, callee: Party, now: number): boolean {
+export function mayCall(policy: Policy, caller: Party, callee: Party, now: number, only?: Permission): boolean {
   const standings = policy.callPairs.of(caller, callee).candidates.map((one) => standingOf(one, now, true));
   const rules = holding(standings, 'enforce').map(({ rule }) => rule);
-  return PERMISSIONS.some(
+  return (only ? [only] : PERMISSIONS).some(
     (permission) =>
       rules.some((rule) => grants(rule, caller, callee, permission)) &&
       !rules.some((rule) => !rule.when && refuses(rule, permission)),
   );
+}
+
+/** What refuses a call that its own permission allows. A message that brings a webhook needs `push` too. */
+export function furtherRefusal(policy: Policy, caller: Party, callee: Party, facts: Facts, contents: Contents) {
+  // `anonymous` is the whole internet, so its tasks are not one caller's.
+  if (caller.name === ANONYMOUS && facts.operation.startsWith('List')) return callDenied('`anonymous` gets no lists');
+  const subscribes = contents.places.some((place) => place.field === 'push' && place.string('url'));
+  return subscribes ? decideCall(policy, caller, callee, { ...facts, permission: 'push' }).refusal : undefined;
 }
 
 /** The direction in which content of this call would leave the organisation, if it crosses the boundary. */

@@ -22,6 +22,19 @@ export function decideFlow(policy: Policy, from: Party, to: Party, facts: Facts)
   return pair.decision(caseKey(standings), () => concludeFlow(policy, from, to, standings, true));
 }
 
+/**
+ * For a card, or the headers of a stream, where there is no message that a condition could ask about. One that throws
+ * is taken to hold, so that its rule still protects; but it denies nothing, or no card could be read.
+ */
+export function decideBareFlow(policy: Policy, from: Party, to: Party, facts: Facts): FlowDecision {
+  const pair = policy.flowPairs.of(from, to);
+  if (!pair.varies) return decideFlow(policy, from, to, facts);
+  const standings = flowStandings(pair.candidates, from, to, facts).map((standing) =>
+    typeof standing.outcome === 'boolean' ? standing : { ...standing, outcome: !standing.rule.deny },
+  );
+  return pair.decision(caseKey(standings), () => concludeFlow(policy, from, to, standings, true));
+}
+
 /** Whether content between these parties needs a flow rule in order to move at all. */
 export function needsFlowRule(policy: Pick<Policy, 'unmatchedFlows'>, from: Party, to: Party): boolean {
   return policy.unmatchedFlows === 'deny' && from.side === 'internal' && to.side === 'external';

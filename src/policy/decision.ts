@@ -40,7 +40,7 @@ export interface Scopes {
 /** One entry of RFC 9396 `authorization_details`. */
 export type AuthorizationDetail = { readonly type: string } & Readonly<Record<string, unknown>>;
 
-export interface Hold {
+export interface HoldTerms {
   readonly rules: readonly string[];
   readonly timeout: number;
   /** Each must be met: `quorum` reviewers from the `approvers` groups. With no group, anyone who may answer holds. */
@@ -60,7 +60,7 @@ export interface Handoff {
   readonly onFailure: 'refuse' | 'hold' | { readonly route: string };
   readonly onExpiry: 'cancel' | 'hold';
   /** Who answers, and for how long, when `onFailure` or `onExpiry` is `hold`. */
-  readonly hold: Hold;
+  readonly hold: HoldTerms;
 }
 
 /** What the matching call rules ask of a call. */
@@ -76,7 +76,7 @@ export interface CallTerms {
   readonly maxAge?: number;
   readonly handoff?: Handoff;
   /** The call waits for a person. Only a send is ever held. */
-  readonly hold?: Hold;
+  readonly hold?: HoldTerms;
 }
 
 /** What a rule in report mode would have done. */

@@ -1,7 +1,7 @@
 // How two policies decide differently between the same two agents. Where that hangs on a message's content, every
 // combination of the conditions is tried, and a difference that does not show in all of them names those it hangs on.
 import type { Permission } from '../a2a/protocol.js';
-import type { Party } from '../party.js';
+import { crossesBoundary, type Party } from '../party.js';
 import { callLoosenings, flowLoosenings, type Loosening } from './loosening.js';
 import type { Policy } from './policy.js';
 import { type Known, type Supposition, supposeCall, supposeFlow } from './suppose.js';
@@ -43,7 +43,7 @@ export function flowDifferences(
 ): Difference[] {
   return explore(
     (version, supposition) => supposeFlow(policy[version], from[version], to[version], known, supposition),
-    flowLoosenings,
+    (a, b) => flowLoosenings(a, b, crossesBoundary(from.after, to.after)),
   );
 }
 

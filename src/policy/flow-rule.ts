@@ -1,12 +1,12 @@
 // A flow rule: what content may move from whom to whom, whoever opened the call.
 import { z } from 'zod';
-import { list, size } from '../config/units.js';
+import { list, oneOrMore, period, size } from '../config/units.js';
 import { expandKinds } from '../detect/kinds.js';
 import { OPAQUE_TREATMENTS, PART_KINDS, STRATEGIES, TREATMENTS } from './decision.js';
 import { pathSchema } from './path.js';
 import { exceptionKeys, isBounded, ruleKeys, UNBOUNDED } from './rule.js';
 import { selectorSchema } from './selector.js';
-import { complain, identifier, nameOf, oneOrMore, period, type Vocabulary } from './vocabulary.js';
+import { complain, identifier, nameOf, type Vocabulary } from './vocabulary.js';
 
 type PathSchema = ReturnType<typeof pathSchema>;
 

@@ -1,7 +1,7 @@
 // Warnings for what a policy leaves unsaid: a lower tier that is less protected than a higher one, and a way out of
 // the organisation that no flow rule covers.
 import { type Diagnostic, warningAt } from '../config/diagnostic.js';
-import { ANONYMOUS, type Party } from '../party.js';
+import { ANONYMOUS, crossesBoundary, type Party } from '../party.js';
 import { mayCall, whyNoGrant } from './decide-call.js';
 import { likeness } from './likeness.js';
 import { exposures } from './loosening.js';
@@ -55,7 +55,9 @@ function inversion(policy: Policy, role: 'from' | 'to', higher: Ends, lower: End
   return [false, true].flatMap((conditionsHold) => {
     const decide = ([from, to]: Ends) => supposeFlow(policy, from, to, { now }, () => conditionsHold);
     const [above, below] = [decide(higher), decide(lower)];
-    const lost = exposures(above, below).map(({ what, strict, loose }) => `${what} (${strict} → ${loose})`);
+    const lost = exposures(above, below, crossesBoundary(...lower)).map(
+      ({ what, strict, loose }) => `${what} (${strict} → ${loose})`,
+    );
     const rule = policy.flows.find(({ id }) => above.rules.includes(id) && !below.rules.includes(id));
     if (lost.length === 0 || !rule) return [];
     const message = `content ${role} the tier \`${low}\` is less protected than ${role} the higher tier \`${high}\``;

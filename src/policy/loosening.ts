@@ -8,7 +8,7 @@ import {
   type FlowDecision,
   type FlowPlan,
   type Handoff,
-  type Hold,
+  type HoldTerms,
   OPAQUE_TREATMENTS,
   type Redaction,
   STRATEGIES,
@@ -77,9 +77,9 @@ function rates(a: CallDecision, b: CallDecision): Loosening[] {
   return when(!isKept, 'rate', show(a), show(b) || 'no limit');
 }
 
-function holds(what: string, a?: Hold, b?: Hold): Loosening[] {
+function holds(what: string, a?: HoldTerms, b?: HoldTerms): Loosening[] {
   if (!a) return [];
-  const show = ({ approvals }: Hold) =>
+  const show = ({ approvals }: HoldTerms) =>
     approvals.map(({ quorum, approvers }) => `${quorum} of ${approvers.join(' or ') || 'anyone'}`).join(' and ');
   const isWithin = (groups: readonly string[], old: readonly string[]) =>
     old.length === 0 || (groups.length > 0 && groups.every((group) => old.includes(group)));
@@ -106,8 +106,8 @@ function handoffs(a?: Handoff, b?: Handoff): Loosening[] {
   ];
 }
 
-/** What the recipient could see under `b` and not under `a`. */
-export function exposures(a: FlowDecision, b: FlowDecision): Loosening[] {
+/** What the recipient could see under `b` and not under `a`. `crosses` says that an outsider is at one end. */
+export function exposures(a: FlowDecision, b: FlowDecision, crosses: boolean): Loosening[] {
   if (b.refusal) return [];
   if (a.refusal) return when(true, 'content', 'refused', 'allowed');
   const opaque = ({ plan }: FlowDecision) => plan.opaque?.with ?? 'allow';
@@ -116,16 +116,16 @@ export function exposures(a: FlowDecision, b: FlowDecision): Loosening[] {
     ...redactions(a.plan, b.plan),
     ...when(isMoreOpaque, 'opaque', opaque(a), opaque(b)),
     ...when(Boolean(a.plan.stripInvisible && !b.plan.stripInvisible), 'strip', '[invisible]', '[]'),
-    ...downscopes(a.plan.downscope, b.plan.downscope),
+    ...downscopes(a.plan.downscope, b.plan.downscope, crosses),
     ...references(a.plan, b.plan),
   ];
 }
 
-export function flowLoosenings(a: FlowDecision, b: FlowDecision): Loosening[] {
-  if (a.refusal || b.refusal) return exposures(a, b);
+export function flowLoosenings(a: FlowDecision, b: FlowDecision, crosses: boolean): Loosening[] {
+  if (a.refusal || b.refusal) return exposures(a, b, crosses);
   const kept = ({ plan }: FlowDecision) => plan.episodes?.ttl ?? 0;
   return [
-    ...exposures(a, b),
+    ...exposures(a, b, crosses),
     ...learning(a.plan, b.plan),
     ...demands('mark', a.plan.mark, b.plan.mark),
     ...contexts(a.plan, b.plan),
@@ -147,14 +147,15 @@ function redactions(a: FlowPlan, b: FlowPlan): Loosening[] {
   });
 }
 
-function downscopes(a?: Downscope, b?: Downscope): Loosening[] {
+function downscopes(a: Downscope | undefined, b: Downscope | undefined, crosses: boolean): Loosening[] {
+  // Across the boundary a header passes only if a rule names it.
+  const unnamed = crosses ? [] : undefined;
   const plain = ['metadata', 'parts', 'extensions', 'advertise'] as const;
   return [
     ...plain.flatMap((key) => allowList<string>(`downscope ${key}`, a?.[key], b?.[key])),
     ...allowList('downscope fields', a?.fields, b?.fields, coversField),
     ...allowList('downscope mediaTypes', a?.mediaTypes, b?.mediaTypes, coversMediaType),
-    // Across the boundary a header passes only if a rule names it.
-    ...allowList('downscope headers', a?.headers ?? [], b?.headers ?? []),
+    ...allowList('downscope headers', a?.headers ?? unnamed, b?.headers ?? unnamed),
     ...limit('downscope history', a?.history, b?.history),
   ];
 }

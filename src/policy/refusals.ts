@@ -1,6 +1,6 @@
 // The refusals that policy makes. Their messages tell an outsider nothing of the policy; the details are for our own.
 import type { AgentConfig } from '../config/agents.js';
-import { ANONYMOUS, type Party } from '../party.js';
+import type { Party } from '../party.js';
 import { Refusal } from '../refusal.js';
 import type { CallDecision } from './decision.js';
 
@@ -32,11 +32,6 @@ export function unexpectedTier({ name, tier, because }: Party, agent: AgentConfi
   return new Refusal('CARD_INVALID', "an agent's card does not prove what is expected of it", {
     detail: `${name} is expected to be ${agent.expect}, and is ${tier}: ${because}`,
   });
-}
-
-/** `anonymous` is the whole internet, so its tasks are not one caller's. */
-export function listRefused({ name }: Party, operation: string): Refusal | undefined {
-  return name === ANONYMOUS && operation.startsWith('List') ? callDenied('`anonymous` gets no lists') : undefined;
 }
 
 const LIMIT_OF = { HOP_LIMIT: 'max', LOOP_DETECTED: 'revisits', CALL_BUDGET: 'budget' } as const;

@@ -1,7 +1,8 @@
 // Which parties a rule is about. Every field of a selector must hold, each by any one of its values.
 import { z } from 'zod';
+import { oneOrMore } from '../config/units.js';
 import type { Party, Side } from '../party.js';
-import { nameOf, oneOrMore, type Vocabulary } from './vocabulary.js';
+import { nameOf, type Vocabulary } from './vocabulary.js';
 
 export type LabelChoices = Readonly<Record<string, readonly string[]>>;
 

@@ -1,9 +1,10 @@
 // Trust comes from evidence: an agent has the first tier whose evidence all holds, or else it is untrusted.
 import { z } from 'zod';
 import { origin } from '../config/addresses.js';
+import { oneOrMore } from '../config/units.js';
 import { ANONYMOUS, type Evidence, type Party, UNTRUSTED } from '../party.js';
 import { hasLabels, labelChoices, sides } from './selector.js';
-import { identifier, nameOf, oneOrMore, type Vocabulary } from './vocabulary.js';
+import { identifier, nameOf, type Vocabulary } from './vocabulary.js';
 
 export function tierSchema(vocabulary: Vocabulary) {
   const match = z

@@ -1,7 +1,6 @@
 // A name that nothing defines is an error: a rule about a misspelt agent would silently protect nobody.
 import { z } from 'zod';
 import { suggest } from '../config/diagnostic.js';
-import { duration, list } from '../config/units.js';
 import type { Advice } from '../config/validate.js';
 
 /** The names that rules may use. Where a list is absent, it could not be read, and any name passes. */
@@ -50,13 +49,8 @@ function asSelector(word: string, { agent }: Vocabulary): string | undefined {
 }
 
 /** For where an empty list can only be a slip. */
-export function oneOrMore<Item extends z.ZodType>(item: Item) {
-  return list(item).refine((items) => items.length > 0, 'expected at least one value');
-}
 
 /** The name of a rule, a tier, a detector or a mark. These travel in records, headers and placeholders. */
 export const identifier = z
   .string()
   .regex(/^[\p{L}\p{N}][\p{L}\p{N}_.:/-]{0,99}$/u, 'a name is up to 100 letters, digits and `_.:/-`, with no space');
-
-export const period = duration.refine((milliseconds) => milliseconds > 0, 'expected a duration above zero');

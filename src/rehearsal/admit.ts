@@ -4,11 +4,11 @@
 import { walk } from '../a2a/walk.js';
 import { judge } from '../chain/judge.js';
 import type { Lineage } from '../chain/lineage.js';
-import type { AgentConfig } from '../config/agents.js';
+import { type AgentConfig, agentIn } from '../config/agents.js';
 import type { Party } from '../party.js';
-import { decideCall } from '../policy/decide-call.js';
+import { furtherRefusal } from '../policy/decide-call.js';
 import type { CallDecision } from '../policy/decision.js';
-import { blame, listRefused, unexpectedTier } from '../policy/refusals.js';
+import { blame, unexpectedTier } from '../policy/refusals.js';
 import { Refusal } from '../refusal.js';
 import { authorize, type Scopes } from '../trust/authority/scopes.js';
 import type { Crossing } from './crossing.js';
@@ -30,17 +30,14 @@ interface Asked {
 /** Throws the first refusal that the gateway would come to, or gives the scopes that the call carries onward. */
 export function admitCall({ config, policy }: Setting, { scene, caller, callee, request, decision }: Asked): Scopes {
   const { facts, payload } = request;
-  const agentOf = ({ name }: Party) => (Object.hasOwn(config.agents, name) ? config.agents[name] : undefined);
+  const agentOf = ({ name }: Party) => agentIn(config, name);
   const calleeFault = unexpectedTier(callee, agentOf(callee));
   const isSend = facts.permission === 'send';
   refuseIf(unexpectedTier(caller, agentOf(caller)));
   // An outsider learns how an agent is only once it is authorised.
   if (caller.side === 'internal') refuseIf(calleeFault);
   refuseIf(decision.refusal);
-  if (isSend && walk(payload).places.some(({ type }) => type === 'pushConfig')) {
-    refuseIf(decideCall(policy, caller, callee, { ...facts, permission: 'push' }).refusal);
-  }
-  refuseIf(listRefused(caller, facts.operation));
+  refuseIf(furtherRefusal(policy, caller, callee, facts, walk(payload)));
   const scopes = authorizeScene(scene, agentOf(caller), decision, facts.now);
   refuseIf(request.decision.refusal ?? calleeFault);
   if (isSend) judgeScene(scene, decision);

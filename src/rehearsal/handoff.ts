@@ -6,7 +6,7 @@ import { prepare, writePrepared } from '../handoff/prepare.js';
 import { ResultCheck } from '../handoff/result.js';
 import { invalidHandoff } from '../handoff/validate.js';
 import type { Party } from '../party.js';
-import type { CallDecision, Hold } from '../policy/decision.js';
+import type { CallDecision, HoldTerms } from '../policy/decision.js';
 import type { Scopes } from '../trust/authority/scopes.js';
 import type { Crossing } from './crossing.js';
 import type { Stage } from './stage.js';
@@ -20,7 +20,10 @@ interface Handing {
 }
 
 /** Completes the record in the request, and gives the terms on which the call would wait, if it would. */
-export function handOver({ policy }: Stage, { caller, callee, request, decision, scopes }: Handing): Hold | undefined {
+export function handOver(
+  { policy }: Stage,
+  { caller, callee, request, decision, scopes }: Handing,
+): HoldTerms | undefined {
   const { handoff: terms, hold } = decision;
   const message = rootOf(request.payload).child('message');
   if (!terms || !message) return hold;

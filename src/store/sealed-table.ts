@@ -1,4 +1,5 @@
-// Records that are encrypted and bound to their place: whoever can read or write the store learns and forges nothing.
+// Records that are encrypted and bound to their place: whoever has the store can neither read nor make one, though
+// they can delete one or put an old one back.
 
 import type { z } from 'zod';
 import { giveWay } from '../give-way.js';

@@ -1,9 +1,11 @@
 // What `customs check` says of the files and settings that trust rests on. Nothing is dialled.
+
 import { resolve } from 'node:path';
 import type { AgentConfig } from '../config/agents.js';
 import type { Config } from '../config/config.js';
 import { type Diagnostic, errorAt, warningAt } from '../config/diagnostic.js';
 import type { KeyPath } from '../config/yaml-file.js';
+import { readSigningKey } from '../keys/signing.js';
 import { isLocal } from './cards/endpoints.js';
 import { readCardFile } from './cards/pins.js';
 import { causeOf } from './cause.js';
@@ -28,8 +30,16 @@ export function checkTrust(config: Config): Diagnostic[] {
       () => cert && loadSecureContext({ ca, cert, key }, config.dir),
     );
   });
+  const keys = config.signingKeys.flatMap((file, index) => {
+    return attempt(config, ['signingKeys', index], 'signing key', () => readSigningKey(resolve(config.dir, file)));
+  });
   const checks = [agentFiles, idleSettings, clearTextUrls];
-  return [...signers, ...listeners, ...agents.flatMap((named) => checks.flatMap((check) => check(config, named)))];
+  return [
+    ...signers,
+    ...listeners,
+    ...keys,
+    ...agents.flatMap((named) => checks.flatMap((check) => check(config, named))),
+  ];
 }
 
 function attempt({ locate }: Config, path: KeyPath, what: string, load: () => unknown): Diagnostic[] {

@@ -153,8 +153,11 @@ describe('TLS', () => {
   test('a certificate for another name is refused', async () => {
     const server = await listen(hello, { tls: ca.issue('agent', { names: ['other.test'] }) });
     const config = configure({ agents: { a: { side: 'external', url: server.origin, tls } } }, files);
-    const refusal = await failureOf(() => get(dialerFor(config), server.origin, { agent: config.agents.a }));
+    const dialer = dialerFor(config);
+    const refusal = await failureOf(() => get(dialer, server.origin, { agent: config.agents.a }));
     expect(refusal.detail).toBe('ERR_TLS_CERT_ALTNAME_INVALID');
+    // It would wait for a request that still counted as open.
+    await expect(dialer.close()).resolves.toBeUndefined();
   });
 
   test('a connection for gRPC speaks HTTP/2, with the same certificates', async () => {

@@ -65,6 +65,14 @@ test('an agent is added and a key withdrawn, and no call meanwhile sees half of 
   await gateway.change({ 'customs.yaml': gateway.configWith(agents) });
 });
 
+test('a reload names the settings that it could not take up', async () => {
+  const later = { listen: { internal: { offerGrpc: false } }, limits: { headers: '32 KiB' } };
+  await gateway.change({ 'customs.yaml': gateway.configWith(agents, later) });
+  const warning = () => JSON.parse(gateway.log.find((line) => line.includes('only at a restart')) ?? '{}');
+  await expect.poll(() => warning().keys).toEqual(['listen', 'limits.headers']);
+  await gateway.change({ 'customs.yaml': gateway.configWith(agents) });
+});
+
 test("a ConfigMap's swap of symlinks is followed, and so is SIGHUP", async () => {
   const dir = join(gateway.dir, 'policies');
   writeFiles(dir, { '..one/policy.yaml': OPEN_POLICY, '..two/policy.yaml': masking() });

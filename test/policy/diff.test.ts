@@ -61,6 +61,12 @@ describe('what a change loosens, its reverse tightens', () => {
   });
 });
 
+test('between our own agents, headers pass unless a rule lists some', () => {
+  const listing = setupOf(flow({ from: 'own', to: 'own', downscope: { headers: 'x-tenant' } }));
+  const [{ differences }] = comparePairs({ before: listing, after: setupOf({}) }, NOW);
+  expect(differences).toMatchObject([{ effect: 'looser', what: 'downscope headers', after: 'any' }]);
+});
+
 test('renaming and splitting rules changes nothing', () => {
   const before = setupOf(flow({ when: 'size(data) > 0', redact: { detect: ['email', 'ip'] } }));
   const parts = ['ip', 'email'].map((detect) => ({ id: detect, when: 'size(data) > 0', redact: { detect } }));

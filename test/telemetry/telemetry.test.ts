@@ -13,6 +13,7 @@ import {
 } from '../../src/gateway/telemetry/trace-context.js';
 import { createLogger } from '../../src/log.js';
 import { SENT, site } from '../audit/site.js';
+import { startGateway } from '../support/gateway.js';
 
 const [TRACE, SPAN] = ['4bf92f3577b34da6a3ce929d0e0e4736', '00f067aa0ba902b7'];
 const CALL = { ...SENT, fromTier: 'own', toTier: 'partner', rules: ['out'] };
@@ -221,4 +222,14 @@ test.each([
   [`a=1,b=${'x'.repeat(9000)}`, { a: '1' }],
 ])('baggage %# is read', (header, expected) => {
   expect(Object.fromEntries(parseBaggage(header).map(({ key, value }) => [key, value]))).toEqual(expected);
+});
+
+test("a refused call's span names the decision that its caller was told", async () => {
+  const collector = await receiver();
+  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' };
+  const gateway = await startGateway({ agents: { planner: { side: 'internal' } }, env });
+  const { refusal } = await gateway.rpc('planner', 'nobody', { method: 'NoSuchMethod' });
+  await gateway.stop();
+  const decision = { key: 'customs.decision', value: { stringValue: refusal.metadata.decision } };
+  expect(collector.spans()[0].attributes).toContainEqual(decision);
 });

@@ -1,9 +1,11 @@
 // How records, summaries, trees and verdicts read in a terminal.
+
 import type { AuditRecord } from '../../audit/record.js';
 import { addChanges, type ChangeTotal, type FlowRow, type ReportRow } from '../../audit/summary.js';
 import type { CallNode } from '../../audit/tree.js';
 import type { ChainVerdict } from '../../audit/verify.js';
 import type { Finding } from '../../audit/walk.js';
+import { count } from '../count.js';
 
 const NONE = '-';
 
@@ -63,15 +65,11 @@ export function treeLines(calls: readonly CallNode[], indent = ''): string[] {
 export function chainLine({ chain, records, checkpoints, closed, first, faults }: ChainVerdict): string {
   const state = faults.length > 0 ? 'BROKEN' : `intact, ${closed ? 'closed' : 'open'}`;
   const kept = first > 1 ? `; retention has removed the first ${first - 1}` : '';
-  return `${chain}: ${state}; ${counted(records, 'record')}, ${counted(checkpoints, 'checkpoint')}${kept}`;
+  return `${chain}: ${state}; ${count(records, 'record')}, ${count(checkpoints, 'checkpoint')}${kept}`;
 }
 
 export function findingLine({ file, line, message }: Finding): string {
   return oneLine([`${file}${line ? `:${line}` : ''}: ${message}`]);
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 function callLine(node: CallNode): string {

@@ -8,7 +8,7 @@ import { verifyLog } from '../../audit/verify.js';
 import { suggest } from '../../config/diagnostic.js';
 import { loadKeylessConfig } from '../../config/load.js';
 import { ANONYMOUS } from '../../party.js';
-import { chainLine, counted, findingLine, flowTable, recordLine, reportTable, treeLines } from '../audit/display.js';
+import { chainLine, findingLine, flowTable, recordLine, reportTable, treeLines } from '../audit/display.js';
 import {
   addFilterOptions,
   addLogCommand,
@@ -22,6 +22,7 @@ import {
   wholeNumber,
 } from '../audit/options.js';
 import { addDataCommand, CommandFailure, type CommonOptions } from '../command.js';
+import { count } from '../count.js';
 import { print, printError, printJson, printTable } from '../terminal.js';
 
 type QueryOptions = FilterOptions & { readonly limit?: number; readonly summary?: boolean };
@@ -50,7 +51,7 @@ async function verify(options: LogOptions & { jwks?: string[] }): Promise<void> 
   }
   for (const fault of verdict.faults) print(findingLine(fault));
   if (verdict.ok)
-    print(`The log verifies: ${counted(verdict.records, 'record')} in ${counted(verdict.chains.length, 'chain')}.`);
+    print(`The log verifies: ${count(verdict.records, 'record')} in ${count(verdict.chains.length, 'chain')}.`);
   else print('The log does not verify.');
 }
 

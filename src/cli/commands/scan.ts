@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { Catalogue } from '../../detect/catalogue.js';
 import type { DetectorDefinition } from '../../detect/definition.js';
 import { type Finding, mergeOverlaps } from '../../detect/finding.js';
-import { BUILT_IN_NAMES } from '../../detect/kinds.js';
+import { BUILT_IN_NAMES, certaintyOf } from '../../detect/kinds.js';
 import type { Scanner } from '../../detect/scanner.js';
 import { Refusal } from '../../refusal.js';
 import { addDataCommand, type CommonOptions, UsageError } from '../command.js';
@@ -22,12 +22,6 @@ const USUAL_FILES = ['customs.yaml', 'customs.yml'];
 
 const inputLine = z.object({ text: z.string(), field: z.string().optional() });
 
-/** Which kind names an overlap: the later, the surer its evidence. Authors' detectors rank above all. */
-const CERTAINTY = [
-  ...['bank-account', 'passport', 'date-of-birth', 'national-id'],
-  ...['phone', 'ip', 'ssn', 'email', 'credit-card', 'iban', 'secret'],
-];
-
 export function register(program: Command): void {
   addDataCommand(program, 'scan', 'find personal data and secrets: {"text"} lines in, {"findings"} lines out')
     .option('-d, --detect <kinds...>', 'only these kinds (default: the built-in ones, and those of the policy)')
@@ -39,9 +33,9 @@ export function register(program: Command): void {
 }
 
 async function loadDefinitions(file: string): Promise<[string, DetectorDefinition][]> {
-  const { loadConfig } = await import('../../config/load.js');
+  const { loadKeylessConfig } = await import('../../config/load.js');
   const { loadPolicy } = await import('../../policy/load.js');
-  return Object.entries(loadPolicy(loadConfig(file)).detectors);
+  return Object.entries(loadPolicy(loadKeylessConfig(file)).detectors);
 }
 
 function chooseKinds(asked: string[] | undefined, definitions: [string, DetectorDefinition][]): string[] {
@@ -90,8 +84,4 @@ async function scanLine(scanner: Scanner, line: string): Promise<Answer> {
     if (error instanceof z.ZodError) return { error: 'expected {"text": "..."}, and optionally a string "field"' };
     throw error;
   }
-}
-
-function certaintyOf(kind: string): number {
-  return CERTAINTY.includes(kind) ? CERTAINTY.indexOf(kind) : CERTAINTY.length;
 }

@@ -4,7 +4,7 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Client } from '@a2a-js/sdk/client';
 import { stringify } from 'yaml';
-import { startCustoms } from '../../admin/customs.js';
+import { startCustoms } from '../../customs.js';
 import { readSigningKey } from '../../keys/signing.js';
 import { inPackage } from '../../package.js';
 import { signCard } from '../../trust/cards/signatures.js';

@@ -1,8 +1,10 @@
 // A recorded decision, with each rule of the present policy held against it. The log has no content, so a condition
 // over the message stays open unless the record itself names its rule.
+
 import { OPERATIONS } from '../../a2a/protocol.js';
 import { findRecord, queryRecords } from '../../audit/query.js';
 import type { AuditRecord } from '../../audit/record.js';
+import { agentIn } from '../../config/agents.js';
 import type { Party } from '../../party.js';
 import { decideCall } from '../../policy/decide-call.js';
 import type { Facts } from '../../policy/decision.js';
@@ -41,7 +43,7 @@ export async function explainDecision(folders: readonly string[], id: string, se
 function retrace(record: AuditRecord, { config, policy, clock }: Setting): Partial<Explained> {
   const party = (name?: string, tier?: string, because = ''): Party | undefined => {
     if (name === undefined || tier === undefined) return undefined;
-    const agent = Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
+    const agent = agentIn(config, name);
     return { name, tier, because, side: agent?.side ?? 'external', labels: agent?.labels ?? {} };
   };
   const from = party(record.from, record.fromTier, record.fromBecause);

@@ -3,7 +3,7 @@ import { type Json, stringifyJson } from '../../a2a/json.js';
 import type { Part } from '../../a2a/parts.js';
 import { walk } from '../../a2a/walk.js';
 import { showTime } from '../../config/units.js';
-import type { Hold } from '../../policy/decision.js';
+import type { HoldTerms } from '../../policy/decision.js';
 import { metadataOf } from '../../policy/facts.js';
 import type { Policy } from '../../policy/policy.js';
 import { describe } from '../../policy/refusals.js';
@@ -60,7 +60,7 @@ function termRows({ call }: Rehearsed): string[][] {
   return rows.flatMap(([name = '', value]) => (value ? [[name, value]] : []));
 }
 
-function describeHold({ approvals, timeout }: Hold): string {
+function describeHold({ approvals, timeout }: HoldTerms): string {
   const needed = approvals.map(({ quorum, approvers }) => `${quorum} of ${approvers.join(' or ') || 'anyone'}`);
   return `${needed.join(' and ')}, within ${showTime(timeout)}`;
 }

@@ -5,7 +5,7 @@ import { type Binding, dialectOf, type Payload, type Version } from '../../a2a/p
 import { NO_CONTENTS } from '../../a2a/walk.js';
 import type { SigningKeys } from '../../keys/signing.js';
 import type { Party } from '../../party.js';
-import { decideFlow } from '../../policy/decide-flow.js';
+import { decideBareFlow } from '../../policy/decide-flow.js';
 import type { Facts, FlowDecision } from '../../policy/decision.js';
 import { factsOf } from '../../policy/facts.js';
 import type { Card } from '../../trust/cards/card.js';
@@ -72,11 +72,8 @@ export async function presentCard(gateway: Gateway, ledger: Ledger, showing: Sho
   return signed;
 }
 
-/**
- * Whoever may have the card gets it unless a rule denies the flow outright. A card is no message: it needs no flow
- * rule to leave, and a condition that asks about a message has nothing to say of it.
- */
+/** Whoever may have the card gets it unless a rule denies the flow. It needs no flow rule to leave. */
 function decideCard({ setup }: Gateway, { agent, reader }: Showing, facts: Facts): FlowDecision {
-  const decision = decideFlow(setup.policy, agent, reader, facts);
+  const decision = decideBareFlow(setup.policy, agent, reader, facts);
   return decision.refusal?.reason === 'CALL_DENIED' ? { ...decision, refusal: undefined } : decision;
 }

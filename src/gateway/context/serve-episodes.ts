@@ -17,9 +17,9 @@ import { Refusal } from '../../refusal.js';
 import { readJsonBody } from '../listeners/body.js';
 import { agentNamed, partyNamed, partyStillKnown } from '../parties.js';
 import type { PlainRequest } from '../plain-route.js';
+import { readInput, readQuery } from '../query.js';
 import { listenerOn } from '../services.js';
 import { downloadHeaders } from './download.js';
-import { readInput, readQuery } from './query.js';
 import { agentOn, crossing } from './readers.js';
 
 const MOST = 50;

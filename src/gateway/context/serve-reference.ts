@@ -5,9 +5,9 @@ import { z } from 'zod';
 import { toParts } from '../../context/document.js';
 import { ask, printPassages } from '../../context/strategies/ask.js';
 import type { PlainRequest } from '../plain-route.js';
+import { readQuery } from '../query.js';
 import { downloadHeaders, rangeOf } from './download.js';
 import { openReference, type Readable } from './open-reference.js';
-import { readQuery } from './query.js';
 
 const ANSWER_TOKENS = 2000;
 

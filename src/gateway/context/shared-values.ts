@@ -15,8 +15,8 @@ import { readBody, readJsonBody } from '../listeners/body.js';
 import { decodeUtf8, notUtf8 } from '../listeners/encoding.js';
 import { agentNamed, partyStillKnown } from '../parties.js';
 import type { PlainRequest } from '../plain-route.js';
+import { readInput, readQuery } from '../query.js';
 import { downloadHeaders, INERT } from './download.js';
-import { readInput, readQuery } from './query.js';
 import { agentOn, crossing } from './readers.js';
 
 const name = z.string().regex(/^[\w.-]{1,128}$/, "not an agent's name");

@@ -38,7 +38,13 @@ export class Connections extends Dispatcher {
   #newClient(): Client {
     const client = new Client(this.#origin, this.#options);
     if (this.#ended) void client.destroy();
-    return client.on('drain', () => this.#release(client)).on('disconnect', () => this.#forget(client));
+    const forget = () => this.#forget(client);
+    // After a certificate for another name, undici counts the failed request as open for good.
+    const fail = () => this.#busy.delete(client);
+    return client
+      .on('drain', () => this.#release(client))
+      .on('disconnect', forget)
+      .on('connectionError', fail);
   }
 
   #release(client: Client): void {

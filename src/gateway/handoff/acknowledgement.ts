@@ -16,7 +16,7 @@ import {
 } from '../../handoff/receipt.js';
 import { canonical, expiryOf, givesCustody } from '../../handoff/record.js';
 import type { Handoff } from '../../policy/decision.js';
-import { principalOf } from '../own-call.js';
+import { principalOf } from '../principals.js';
 import { listenerOn } from '../services.js';
 import type { Shaped } from '../steps/shape-request.js';
 import type { Witness } from '../witness.js';

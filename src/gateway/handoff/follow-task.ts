@@ -5,7 +5,8 @@ import { rootOf, subjectOf } from '../../a2a/place.js';
 import { OPERATIONS, type Operation } from '../../a2a/protocol.js';
 import { phaseOf, stateOf } from '../../a2a/states.js';
 import { translatePayload } from '../../a2a/translate/payload.js';
-import { type Carry, OWN_WIRE, OwnCall, principalOf, taskRequest } from '../own-call.js';
+import { type Carry, OWN_WIRE, OwnCall, taskRequest } from '../own-call.js';
+import { principalOf } from '../principals.js';
 import type { Parsed } from '../steps/parse.js';
 
 /** An A2A 1.0 task as the result of that operation. */

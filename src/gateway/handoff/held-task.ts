@@ -9,7 +9,7 @@ import { endWith, followTask, replyWithTask } from './follow-task.js';
 
 const LOOKS_APART = 250;
 
-export async function showHold(call: Parsed, hold: Hold, carry: Carry): Promise<void> {
+export async function answerWithHold(call: Parsed, hold: Hold, carry: Carry): Promise<void> {
   const { inbound, request, services } = call;
   const shown = (one: Hold) => replyWithTask(request.operation, taskOfHold(one));
   if (!call.streams) return inbound.reply(shown(hold), {});

@@ -47,7 +47,7 @@ function hasArrived(req: IncomingMessage, maxBytes: number): boolean {
 }
 
 function takeWhole(req: IncomingMessage, share: Share): Received {
-  const bytes: Buffer = req.read();
+  const bytes: Buffer = req.read(req.readableLength);
   try {
     share.resize(bytes.length);
     return { bytes };

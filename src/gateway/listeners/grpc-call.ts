@@ -8,14 +8,14 @@ import type { HeaderMap, Reply } from '../../a2a/exchange.js';
 import { rootOf } from '../../a2a/place.js';
 import { Refusal } from '../../refusal.js';
 import { GRACE, receive } from './body.js';
-import { Call, type CallSettings, type Read } from './call.js';
 import { authorityOf } from './connection.js';
 import { decompress } from './encoding.js';
 import { AGENT_METADATA, type GrpcNames } from './grpc-names.js';
+import { type CallSettings, InboundCall, type Read } from './inbound-call.js';
 
 const HEAD = { 'content-type': 'application/grpc', 'grpc-accept-encoding': 'identity,gzip,deflate' };
 
-export class GrpcCall extends Call {
+export class GrpcCall extends InboundCall {
   readonly #names: GrpcNames;
   #bodyTaken = false;
 

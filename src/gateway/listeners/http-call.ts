@@ -9,8 +9,8 @@ import { type Json, parseJson, stringifyJson } from '../../a2a/json.js';
 import { OPERATIONS, type Wire } from '../../a2a/protocol.js';
 import { Refusal } from '../../refusal.js';
 import { END_BYTES, GRACE, receive } from './body.js';
-import { Call, type CallSettings, type Read } from './call.js';
 import { decodeUtf8, decompress, isCompressed, notUtf8 } from './encoding.js';
+import { type CallSettings, InboundCall, type Read } from './inbound-call.js';
 import type { CallRoute } from './routes.js';
 
 const JSON_TYPE = 'application/json';
@@ -48,7 +48,7 @@ function salvageId(bytes: Buffer): Json | undefined {
   }
 }
 
-export class HttpCall extends Call {
+export class HttpCall extends InboundCall {
   readonly #route: CallRoute;
   #id: Json | undefined;
   #bodyTaken = false;

@@ -44,7 +44,9 @@ export async function relayPush(gateway: Gateway, ledger: Ledger, { id, headers,
   ledger.noteSender(callee);
   ledger.noteRecipient(caller);
   ledger.notes.operation = 'PushNotification';
-  if (!mayCall(setup.policy, caller, callee, services.clock())) throw callDenied('the subscriber may no longer call');
+  if (!mayCall(setup.policy, caller, callee, services.clock(), 'push')) {
+    throw callDenied('the subscriber no longer has `push` at this agent');
+  }
 
   const payload = readPushBody(await read());
   const contents = walk(payload);

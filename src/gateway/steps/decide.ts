@@ -1,16 +1,13 @@
 // The policy says whether the call may be made, with what authority, and what may move in it. Only a caller that has
 // passed learns whether the agent is well and whether the task exists.
 import { type AgentInterface, OPERATIONS } from '../../a2a/protocol.js';
-import { decideCall } from '../../policy/decide-call.js';
+import { decideCall, furtherRefusal } from '../../policy/decide-call.js';
 import { decideFlow } from '../../policy/decide-flow.js';
 import type { CallDecision, Facts, FlowDecision } from '../../policy/decision.js';
 import { factsOf } from '../../policy/facts.js';
-import { listRefused } from '../../policy/refusals.js';
 import { Refusal } from '../../refusal.js';
 import { authorize, type Scopes } from '../../trust/authority/scopes.js';
 import { invalidCard } from '../../trust/cards/card.js';
-import { isSend } from '../call.js';
-import { webhooksOf } from '../push/webhooks.js';
 import { idsOf, taskNotFound } from '../tasks/access.js';
 import type { Placed } from './find-parent.js';
 import { resourceMetadataUrl } from './identify-caller.js';
@@ -32,12 +29,8 @@ export async function decide(call: Placed): Promise<Decided> {
   const terms = decideCall(policy, from, callee.party, facts);
   ledger.note({ rules: terms.rules, reported: terms.reports.length > 0 ? terms.reports : undefined });
   if (terms.refusal && !call.inbound.mandate?.owed) throw terms.refusal;
-  if (isSend(request) && webhooksOf(request.payload).length > 0) {
-    const { refusal } = decideCall(policy, from, callee.party, { ...facts, permission: 'push' });
-    if (refusal) throw refusal;
-  }
-  const noLists = listRefused(from, request.operation);
-  if (noLists) throw noLists;
+  const further = furtherRefusal(policy, from, callee.party, facts, call.contents);
+  if (further) throw further;
   const scopes = grantedScopes(call, terms, now);
 
   const flowDecision = decideFlow(policy, from, callee.party, facts);

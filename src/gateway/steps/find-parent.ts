@@ -1,5 +1,5 @@
-// Places the call among the others: the task that it is about, and the call that led to it. This only reads, because
-// the rules may ask for the hop count and the marks before they allow anything.
+// Places the call: the interface and tenant that it is for, the task that it is about, and the call that led to it.
+// Nothing is written yet, because the rules may ask for the hop count and the marks before they allow anything.
 import { rootOf } from '../../a2a/place.js';
 import type { AgentInterface } from '../../a2a/protocol.js';
 import type { Lineage } from '../../chain/lineage.js';
@@ -7,7 +7,7 @@ import { HOPS_HEADER, returnedChain } from '../headers.js';
 import type { Bequest } from '../services.js';
 import { idsOf, TaskAccess } from '../tasks/access.js';
 import { parseTraceparent, type TraceContext } from '../telemetry/trace-context.js';
-import { chooseInterface } from '../upstream/interfaces.js';
+import { chooseInterface, tenantAt } from '../upstream/interfaces.js';
 import type { Classified } from './classify-both.js';
 
 export interface Placed extends Classified {
@@ -22,8 +22,7 @@ export async function findParent(call: Classified): Promise<Placed> {
   const { services, caller, callee, request, subject, inbound } = call;
   const asked = rootOf(request.payload).string('tenant');
   const endpoint = callee.card && chooseInterface(request.wire, callee.card.interfaces, asked);
-  // 0.3 has no tenants, so there a caller's word must not open a scope of its own.
-  const tenant = endpoint?.tenant || (endpoint?.version === '1.0' && asked) || '';
+  const tenant = tenantAt(endpoint, asked);
   const access = new TaskAccess(services, caller, { callee: callee.party.name, tenant }, callee.agent);
   const incomingTrace = parseTraceparent(inbound.headers.traceparent);
   const ids = idsOf(subject);

@@ -3,9 +3,10 @@
 import { walk } from '../../a2a/walk.js';
 import { HOLD_PREFIX, type Hold } from '../../handoff/holds/hold.js';
 import { Refusal } from '../../refusal.js';
-import { cancelHold, showHold } from '../handoff/held-task.js';
+import { answerWithHold, cancelHold } from '../handoff/held-task.js';
 import { renameTask, showingAs } from '../handoff/task-ids.js';
-import { type Carry, nameOfTarget } from '../own-call.js';
+import type { Carry } from '../own-call.js';
+import { nameOfTarget } from '../parties.js';
 import { ownerName } from '../tasks/owners.js';
 import type { Parsed } from './parse.js';
 
@@ -69,5 +70,5 @@ async function answer(call: Parsed, hold: Hold, carry: Carry): Promise<void> {
     throw new Refusal('CONFLICT', message, { protocol: 'UnsupportedOperation', status: 400 });
   }
   await ledger.record('allowed');
-  await showHold(call, request.operation === 'CancelTask' ? await cancelHold(call, hold) : hold, carry);
+  await answerWithHold(call, request.operation === 'CancelTask' ? await cancelHold(call, hold) : hold, carry);
 }

@@ -11,7 +11,7 @@ import { recordIn } from '../../handoff/record.js';
 import { isSend } from '../call.js';
 import { Acknowledging } from '../handoff/acknowledgement.js';
 import { watchOver } from '../handoff/handed-task.js';
-import { nameOfTarget } from '../own-call.js';
+import { nameOfTarget } from '../parties.js';
 import type { Witness } from '../witness.js';
 import type { Shaped } from './shape-request.js';
 

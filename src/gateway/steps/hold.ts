@@ -10,19 +10,21 @@ import { type NewHold, newHoldId } from '../../handoff/holds/holds.js';
 import { keepPayload } from '../../handoff/kept.js';
 import { expiryOf, recordIn } from '../../handoff/record.js';
 import { describeFailure } from '../../handoff/validate.js';
-import type { Hold as Terms } from '../../policy/decision.js';
+import type { HoldTerms } from '../../policy/decision.js';
 import { Refusal } from '../../refusal.js';
-import { showHold } from '../handoff/held-task.js';
+import { answerWithHold } from '../handoff/held-task.js';
 import { endToEndHeaders } from '../headers.js';
-import { type Carry, nameOfTarget, principalOf } from '../own-call.js';
+import type { Carry } from '../own-call.js';
+import { nameOfTarget } from '../parties.js';
+import { principalOf } from '../principals.js';
 import { openFlows } from '../services.js';
 import type { Admitted } from './check-chain.js';
 
 /** The policy has changed since the call was held, and asks for approvals that it does not have. */
 export class NeedsApproval extends Refusal {
-  readonly terms: Terms;
+  readonly terms: HoldTerms;
 
-  constructor(terms: Terms) {
+  constructor(terms: HoldTerms) {
     super('CALL_DENIED', 'this call needs further approval', { rules: terms.rules });
     this.terms = terms;
   }
@@ -37,7 +39,7 @@ export function hold(call: Admitted, carry: Carry): false | Promise<boolean> {
   return putAway(call, terms, carry);
 }
 
-async function putAway(call: Admitted, terms: Terms, carry: Carry): Promise<true> {
+async function putAway(call: Admitted, terms: HoldTerms, carry: Carry): Promise<true> {
   const { services, setup, ledger, subject } = call;
   const contextId = subject.string('contextId') ?? (await contextFor(call));
   const { changes, ...content } = await contentOf(call);
@@ -52,7 +54,7 @@ async function putAway(call: Admitted, terms: Terms, carry: Carry): Promise<true
   await call.claim?.settle({ kind: 'task', taskId: id });
   call.open.close();
   call.watched.end({ ...ledger.notes, outcome: 'held' });
-  await showHold(call, held, carry);
+  await answerWithHold(call, held, carry);
   return true;
 }
 
@@ -65,7 +67,7 @@ async function contextFor({ subject, access, services }: Admitted): Promise<stri
   return contextId;
 }
 
-function describe(call: Admitted, terms: Terms, contextId: string): NewHold {
+function describe(call: Admitted, terms: HoldTerms, contextId: string): NewHold {
   const { failure, subject, services } = call;
   const wanted = expiryOf(recordIn(subject.object('metadata'))) ?? Number.POSITIVE_INFINITY;
   return {

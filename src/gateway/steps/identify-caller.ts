@@ -3,7 +3,7 @@ import { RESOURCE_METADATA_PATH } from '../../trust/authority/metadata.js';
 import type { Caller } from '../../trust/identity/caller.js';
 import type { Call } from '../call.js';
 import type { Connection } from '../ends.js';
-import { callerOf } from '../own-call.js';
+import { callerOf } from '../principals.js';
 import { type Gateway, listenerOn } from '../services.js';
 import { ownerName } from '../tasks/owners.js';
 

@@ -9,7 +9,7 @@ import { type Prepared as PreparedRecord, prepare, writePrepared } from '../../h
 import { recordIn } from '../../handoff/record.js';
 import { describeFailure, invalidHandoff } from '../../handoff/validate.js';
 import { decideFlow } from '../../policy/decide-flow.js';
-import type { Handoff, Hold } from '../../policy/decision.js';
+import type { Handoff, HoldTerms } from '../../policy/decision.js';
 import { factsOf } from '../../policy/facts.js';
 import type { Refusal } from '../../refusal.js';
 import { isSend } from '../call.js';
@@ -21,7 +21,7 @@ import { findParent } from './find-parent.js';
 export interface Prepared extends Decided {
   readonly handoff?: PreparedRecord;
   /** The call waits for a person on these terms. */
-  readonly hold?: Hold;
+  readonly hold?: HoldTerms;
   /** Why, if that is because its handoff failed. */
   readonly failure?: Refusal;
   /** It was meant for another agent. */

@@ -9,6 +9,6 @@ export async function refuse(call: Call, error: unknown): Promise<void> {
   if (call.abandoned && error instanceof Refusal && error.reason === 'UPSTREAM_FAILED') return;
   const { refusal, decision } = await call.ledger.recordRefusal(error);
   await call.claim?.refused(refusal, call.forwarded);
-  call.end({ outcome: outcomeOf(refusal), reason: refusal.reason });
+  call.end({ id: decision, outcome: outcomeOf(refusal), reason: refusal.reason });
   await inbound.refuse(refusal, { decision, explain: inbound.side === 'internal' });
 }

@@ -24,6 +24,11 @@ export function chooseInterface(
   return best;
 }
 
+/** The tenant that the agent will see. 0.3 has none, so there a caller's word must not open a scope of its own. */
+export function tenantAt(chosen: AgentInterface | undefined, asked: string | undefined): string {
+  return chosen?.tenant || (chosen?.version === '1.0' && asked) || '';
+}
+
 /** The URL that is dialled. A gRPC address with no scheme has TLS, unless the agent's configured `url` has none. */
 export function urlOfInterface({ url, binding }: AgentInterface, agent: AgentConfig | undefined): URL {
   if (binding !== 'grpc' || /^https?:\/\//i.test(url)) return new URL(url);

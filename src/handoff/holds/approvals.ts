@@ -1,5 +1,5 @@
 // Whose word counts. Groups are looked up when they are needed, so a reviewer who has been removed counts no more.
-import type { Hold as Terms } from '../../policy/decision.js';
+import type { HoldTerms } from '../../policy/decision.js';
 
 /** Whoever shows the admin token. No reviewer can have this name. */
 export const ADMIN = '(admin)';
@@ -12,18 +12,18 @@ function counts(name: string, approvers: readonly string[], reviewers: Reviewers
   return groups?.some((group) => approvers.includes(group)) ?? false;
 }
 
-export function mayAnswer(name: string, { approvals }: Terms, reviewers: Reviewers): boolean {
+export function mayAnswer(name: string, { approvals }: HoldTerms, reviewers: Reviewers): boolean {
   return approvals.some(({ approvers }) => counts(name, approvers, reviewers));
 }
 
-export function isApproved(names: readonly string[], { approvals }: Terms, reviewers: Reviewers): boolean {
+export function isApproved(names: readonly string[], { approvals }: HoldTerms, reviewers: Reviewers): boolean {
   return approvals.every(
     ({ approvers, quorum }) => names.filter((name) => counts(name, approvers, reviewers)).length >= quorum,
   );
 }
 
 /** A call that waits for two reasons needs the approvals of both. */
-export function bothTerms(one: Terms | undefined, other: Terms | undefined): Terms | undefined {
+export function bothTerms(one: HoldTerms | undefined, other: HoldTerms | undefined): HoldTerms | undefined {
   if (!one || !other) return one ?? other;
   return {
     rules: [...new Set([...one.rules, ...other.rules])],

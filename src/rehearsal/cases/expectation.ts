@@ -1,8 +1,8 @@
 // What a test may expect. An expectation that could not fail is an error, since it would pass for a proof.
 import { z } from 'zod';
 import type { Json, JsonObject } from '../../a2a/json.js';
-import { list } from '../../config/units.js';
-import { nameOf, oneOrMore, type Vocabulary } from '../../policy/vocabulary.js';
+import { list, oneOrMore } from '../../config/units.js';
+import { nameOf, type Vocabulary } from '../../policy/vocabulary.js';
 
 const OUTCOMES = ['allowed', 'held', 'refused'] as const;
 /** Those that one call can come to, with no network and no other traffic. */

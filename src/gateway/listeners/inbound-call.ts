@@ -28,7 +28,7 @@ export interface Read {
 const LARGE_REPLY = 64 * 1024;
 const READY = Promise.resolve();
 
-export abstract class Call implements Inbound {
+export abstract class InboundCall implements Inbound {
   readonly side: Side;
   readonly headers: HeaderMap;
   readonly remoteAddress: string;

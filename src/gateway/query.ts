@@ -1,7 +1,7 @@
 // The query string of a plain route. A fault names the parameter, and never its value.
 import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
-import { Refusal } from '../../refusal.js';
+import { Refusal } from '../refusal.js';
 
 export function readQuery<Query>({ url = '' }: IncomingMessage, schema: z.ZodType<Query>): Query {
   const query = url.includes('?') ? url.slice(url.indexOf('?')) : '';
