@@ -62,8 +62,8 @@ function toRecord(entry: AuditEntry, id: string, time: string, replica: string, 
     rules: entry.rules ?? [],
     revision: entry.revision,
     changes: bounded(entry.changes ?? []),
-    reported: unlessEmpty(entry.reported)?.map(({ rule, reason, changes, would }) => {
-      return { rule, reason, would, changes: changes && bounded(changes) };
+    reported: unlessEmpty(entry.reported)?.map(({ rule, changes, would }) => {
+      return { rule, would, changes: changes && bounded(changes) };
     }),
     hops: entry.hops,
     visited: entry.visited,

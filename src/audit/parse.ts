@@ -33,9 +33,7 @@ const record = envelope.extend({
   detail: text,
   rules: texts,
   changes,
-  reported: z
-    .array(z.object({ rule: z.string(), reason: text, would: texts.optional(), changes: changes.optional() }))
-    .optional(),
+  reported: z.array(z.object({ rule: z.string(), would: texts.optional(), changes: changes.optional() })).optional(),
 });
 
 export type Envelope = z.output<typeof envelope>;

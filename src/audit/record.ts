@@ -30,8 +30,6 @@ export type Facts = Readonly<Record<string, string | number | boolean | undefine
 /** What a rule in report mode would have done. */
 export interface Reported {
   readonly rule: string;
-  /** It would have refused, for this reason. */
-  readonly reason?: Reason;
   readonly changes?: readonly Change[];
   /** `allow`, `deny`, `fail` (its condition threw), or the key of an action: `hold`, `rate`, `redact` and so on. */
   readonly would?: readonly string[];

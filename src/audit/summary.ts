@@ -45,10 +45,10 @@ export async function summariseReports(batches: Batches, only?: string): Promise
   for await (const batch of batches) {
     for (const record of batch) {
       const { from, to } = record;
-      for (const { rule, reason, would, changes = [] } of record.reported ?? []) {
+      for (const { rule, would, changes = [] } of record.reported ?? []) {
         if (rule !== (only ?? rule)) continue;
-        const key = `${rule}\0${from}\0${to}\0${reason}\0${would}`;
-        const row = rows.get(key) ?? { rule, from, to, reason, would, ...startTally(record) };
+        const key = `${rule}\0${from}\0${to}\0${would}`;
+        const row = rows.get(key) ?? { rule, from, to, would, ...startTally(record) };
         rows.set(key, count(row, record, changes));
       }
     }

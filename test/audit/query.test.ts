@@ -34,7 +34,7 @@ async function fortnight() {
       changes: masked(1),
       reported: [{ rule: 'trial', changes: masked(4) }],
     },
-    { ...SENT, id: 'other', to: 'acme-2', operation: 'GetTask', reported: [{ rule: 'ban', reason: 'CALL_DENIED' }] },
+    { ...SENT, id: 'other', to: 'acme-2', operation: 'GetTask', reported: [{ rule: 'ban', would: ['deny'] }] },
     { ...SENT, id: 'denied', from: 'anonymous', to: 'support', outcome: 'refused', reason: 'CALL_DENIED' },
   ]);
   return log;
@@ -104,9 +104,9 @@ describe('customs audit query', () => {
 test('customs audit report sums up report mode by rule and parties', async () => {
   const log = await fortnight();
   expect((await log.audit('report')).stdout.split('\n')).toEqual([
-    'RULE   FROM     TO      WOULD                 COUNT  CHANGES        LATEST',
-    'ban    planner  acme-2  refuse (CALL_DENIED)  1      -              other',
-    'trial  planner  acme    change                1      mask email ×4  again',
+    'RULE   FROM     TO      WOULD   COUNT  CHANGES        LATEST',
+    'ban    planner  acme-2  deny    1      -              other',
+    'trial  planner  acme    change  1      mask email ×4  again',
     '',
   ]);
   expect(parsed(await log.audit('report', '--rule', 'ban', '--json'))).toMatchObject([{ rule: 'ban', count: 1 }]);

@@ -48,8 +48,8 @@ export function flowTable(rows: readonly FlowRow[]): string[][] {
 export function reportTable(rows: readonly ReportRow[]): string[][] {
   return [
     ['RULE', 'FROM', 'TO', 'WOULD', 'COUNT', 'CHANGES', 'LATEST'],
-    ...rows.map(({ rule, from, to, reason, would = [], count, changes, example }) => {
-      const effect = reason ? `refuse (${reason})` : would.join(', ') || 'change';
+    ...rows.map(({ rule, from, to, would = [], count, changes, example }) => {
+      const effect = would.join(', ') || 'change';
       return cells(rule, from, to, effect, `${count}`, changesOf(changes), example);
     }),
   ];
