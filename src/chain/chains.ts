@@ -25,7 +25,7 @@ export interface Admission<Carried> extends Observation {
   readonly limits: HopLimits;
   /** What the rules put on the request. */
   readonly marks?: readonly string[] | undefined;
-  /** Plain JSON for the call's children. It stays in the store, sealed. */
+  /** Plain JSON for the call's children, which no agent can read. */
   readonly carried?: Carried | undefined;
   /** The trace id that the callee is sent. */
   readonly traceId?: string | undefined;

@@ -23,6 +23,8 @@ export interface Arrival {
   readonly evidence: ChainEvidence;
   /** For a call about an existing task: the `bookmark` that was kept with the task. It may still be on its way. */
   readonly task?: string | Promise<string | undefined> | undefined;
+  /** It was placed when it first came, and has waited since. Whatever now shares an id with it is not its parent. */
+  readonly resumed?: boolean;
   /** No rule marks chains, so a task's later marks are not worth a round trip. */
   readonly unmarked?: boolean;
 }

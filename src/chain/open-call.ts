@@ -5,7 +5,7 @@ import type { Budgets } from './budget.js';
 import type { Lineage } from './lineage.js';
 import { union } from './position.js';
 import { bookmarkOf, entering, leaving, type Presence } from './presence.js';
-import { type Sources, sole } from './trace.js';
+import { type Sources, sole, taskOf } from './trace.js';
 
 /** `working` includes submitted; `paused` is waiting for input or for authorisation. */
 export type TaskState = 'working' | 'paused' | 'ended';
@@ -93,6 +93,15 @@ export class OpenCall {
       this.#owed = union(this.#owed, late);
     }
     return this.#marks;
+  }
+
+  /** A reply that shows other tasks, as a list does, has the marks of them all. */
+  async meet(bookmarks: readonly string[]): Promise<void> {
+    const { callee } = this.#lineage;
+    const tasks = await Promise.all(bookmarks.map((task) => taskOf(this.#around.lateMarks, { callee, task })));
+    const met = union(...tasks.map(({ taskMarks }) => taskMarks));
+    this.#marks = union(this.#marks, met);
+    this.#owed = union(this.#owed, met);
   }
 
   /**

@@ -10,12 +10,14 @@ import { linkRow, type Position, rowOfLink, rowOfShape, shapeRow } from './posit
 const HEADER_LIFE = 24 * 3_600_000;
 /** Headers grow in steps of this many characters, so that their length says little about the path. */
 const PADDING = 64;
+/** What a call carries goes in its header up to this length, sealed. Anything longer is looked up in the store. */
+const MOST_CARRIED = 512;
 const NONCE_BYTES = 12;
 
 const header = z.tuple([z.literal(1), z.string(), z.boolean(), shapeRow, linkRow]);
 
 export interface Named extends Position {
-  /** The call carries something for its children, which is in the store. */
+  /** The call carries something for its children. If that is not in `link`, it is in the store. */
   readonly carries: boolean;
 }
 
@@ -33,8 +35,8 @@ export class Seals {
 
   /** The header holds the position itself, so the store keeps nothing for a call that has ended. */
   header(callee: string, { shape, link }: Position): string {
-    const bare = rowOfLink({ ...link, carried: undefined });
-    const text = JSON.stringify([1, callee, link.carried !== undefined, rowOfShape(shape), bare]);
+    const row = rowOfLink((link.carried?.length ?? 0) > MOST_CARRIED ? { ...link, carried: undefined } : link);
+    const text = JSON.stringify([1, callee, link.carried !== undefined, rowOfShape(shape), row]);
     return this.#seal('chain header', text.padEnd(Math.ceil(text.length / PADDING) * PADDING));
   }
 

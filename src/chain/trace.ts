@@ -24,6 +24,8 @@ interface Search {
   readonly oldest: number | undefined;
 }
 
+const NO_PARENT: Search = { found: 'root', candidates: [], certain: false, oldest: undefined };
+
 export async function trace(sources: Sources, arrival: Arrival): Promise<Lineage> {
   const { caller, callee, evidence } = arrival;
   const { seals, lateMarks } = sources;
@@ -33,7 +35,7 @@ export async function trace(sources: Sources, arrival: Arrival): Promise<Lineage
 
   // One round trip: nothing is awaited until all of these have begun.
   const [search, callerNotes, calleeNotes, { task, taskMarks }] = await Promise.all([
-    typeof header === 'object' ? byHeader(sources, header) : amongOpenCalls(sources, caller, [...tags, ...references]),
+    searchFor(sources, arrival, header, [...tags, ...references]),
     lateMarks.notes(caller.name),
     lateMarks.notes(callee),
     taskOf(lateMarks, arrival),
@@ -61,7 +63,10 @@ export async function trace(sources: Sources, arrival: Arrival): Promise<Lineage
   };
 }
 
-async function taskOf(lateMarks: LateMarks, { callee, task: given, unmarked }: Arrival) {
+export async function taskOf(
+  lateMarks: LateMarks,
+  { callee, task: given, unmarked }: Omit<Arrival, 'caller' | 'evidence'>,
+) {
   const bookmark = await given;
   if (bookmark === undefined) return { task: undefined, taskMarks: [] };
   const task = readBookmark(callee, bookmark);
@@ -81,8 +86,13 @@ export function sole(candidates: readonly Candidates[]): Candidates | undefined 
   return candidates.length === 1 && candidates[0]?.size === 1 ? candidates[0] : undefined;
 }
 
+function searchFor(sources: Sources, arrival: Arrival, header: Named | string | undefined, ids: readonly string[]) {
+  if (arrival.resumed) return NO_PARENT;
+  return typeof header === 'object' ? byHeader(sources, header) : amongOpenCalls(sources, arrival.caller, ids);
+}
+
 async function byHeader({ store }: Sources, { shape, link, carries }: Named): Promise<Search> {
-  const carried = carries ? (await store.get(carriedBy(link.call)))?.value.toString() : undefined;
+  const carried = link.carried ?? (carries ? (await store.get(carriedBy(link.call)))?.value.toString() : undefined);
   return {
     found: 'header',
     candidates: [{ shape, link: { ...link, carried }, size: 1, draws: 0 }],
@@ -95,7 +105,7 @@ async function byHeader({ store }: Sources, { shape, link, carries }: Named): Pr
 async function amongOpenCalls({ store }: Sources, caller: Arrival['caller'], ids: readonly string[]): Promise<Search> {
   const tags = caller.originates ? ids : [...ids, ANY_CALL];
   const { byTag, lowestRank: oldest } = await store.draw(openInto(caller.name), tags);
-  if (oldest === undefined) return { found: 'root', candidates: [], certain: false, oldest };
+  if (oldest === undefined) return NO_PARENT;
   const under = (tag: string, at: number) => (byTag[at] ?? []).map((drawn) => candidatesOf(tag, drawn));
   const matches = ids.map(under).filter((candidates) => candidates.length > 0);
   if (matches.length > 0) return { found: 'id', candidates: narrowest(matches), certain: true, oldest };

@@ -1,6 +1,7 @@
 import type { Clock } from '../clock.js';
 import type { Config } from '../config/config.js';
 import type { References } from '../context/references/references.js';
+import type { MayLead } from '../context/strategies/declared.js';
 import type { Keyring } from '../keys/keyring.js';
 import type { Logger } from '../log.js';
 import type { Party, Side } from '../party.js';
@@ -28,6 +29,8 @@ export interface Call {
   readonly contextId?: string;
   /** The reply is a stream, so what is held back can follow in a later event. */
   readonly streams: boolean;
+  /** Given where the request's handoff record holds words that must stay in metadata. */
+  readonly mayLead?: MayLead;
   /** The public URL of the listener at which that side reads references. */
   baseUrl(side: Side): string;
 }

@@ -17,10 +17,12 @@ export class Referrer {
   readonly #draft: Draft;
   readonly #refer: Refer;
   readonly #tally: Tally;
-  /** The parts of each message or artifact that `context` wrote. They already link to the whole. */
-  readonly #fitted = new Set<unknown>();
+  readonly #mayLead: Fitting['mayLead'];
+  /** The extracts that `context` wrote. They already link to the whole. */
+  readonly #extracts = new Set<unknown>();
 
-  constructor(draft: Draft, refer: Refer, tally: Tally) {
+  constructor(draft: Draft, refer: Refer, tally: Tally, mayLead: Fitting['mayLead']) {
+    this.#mayLead = mayLead;
     this.#draft = draft;
     this.#refer = refer;
     this.#tally = tally;
@@ -30,7 +32,7 @@ export class Referrer {
     if (context) await this.#fit(context, reference);
     if (!reference) return;
     if (reference.paths.length > 0) await this.#referValues(reference);
-    for (const owner of this.#owners()) if (!this.#fitted.has(owner.node)) await this.#referParts(owner, reference);
+    for (const owner of this.#owners()) await this.#referParts(owner, reference);
     this.#draft.moved();
   }
 
@@ -42,6 +44,7 @@ export class Referrer {
     const { places, slots } = this.#draft.contents;
     const fitting = (owners: readonly Place[], identity: string | undefined): Fitting => ({
       ...plan,
+      mayLead: this.#mayLead,
       metadata: [...owners, places[0]].map((owner) => owner?.object('metadata')),
       verbatim: valuesAt(plan.verbatim, slots, owners),
       refer: (parts) => {
@@ -51,7 +54,7 @@ export class Referrer {
     });
     const write = (owner: Place, parts: readonly Part[]) => {
       setParts(owner, parts);
-      this.#fitted.add(owner.node);
+      this.#extracts.add(owner.children('parts')[0]?.node);
     };
     for (const owner of this.#owners().filter(({ field }) => field !== 'history')) {
       const parts = await fitParts(partsOf(owner), fitting([owner], identityOf(owner)));
@@ -95,7 +98,8 @@ export class Referrer {
 
   async #referParts(owner: Place, plan: ReferencePlan): Promise<void> {
     const { over = Number.POSITIVE_INFINITY, messageOver = Number.POSITIVE_INFINITY, rule } = plan;
-    const sized = owner.children('parts').map((place) => ({ place, size: sizeOf(readPart(place)) }));
+    const weigh = (place: Place) => (this.#extracts.has(place.node) ? 0 : sizeOf(readPart(place)));
+    const sized = owner.children('parts').map((place) => ({ place, size: weigh(place) }));
     const isLarge = sized.reduce((sum, { size }) => sum + size, 0) > messageOver;
     const chosen = new Set(sized.filter(({ size }) => size > (isLarge ? 0 : over)));
     if (chosen.size === 0) return;

@@ -75,7 +75,8 @@ export class Shaping {
 
   /** Changes the payload in place, and gives the events that must be sent before it. With none, releases all tails. */
   async run(draft: Draft | undefined, refer?: Refer): Promise<Payload[]> {
-    const { conversation, plan, tails, reportOnly } = this.#terms;
+    const { conversation, from, plan, tails, reportOnly } = this.#terms;
+    const mayLead = from === conversation.call.caller ? conversation.call.mayLead : undefined;
     const restores = conversation.detectors.restores && this.#tokens.canRestore && !reportOnly;
     const redacts = this.#kinds.length > 0 || plan.redactPaths.length > 0 || plan.opaque !== undefined;
     let early: Payload[] = [];
@@ -87,7 +88,7 @@ export class Shaping {
       early = await this.#pass(this.#stripper(), early, draft, tails?.strip);
     if (redacts) early = await this.#redact(early, draft);
     if (restores) early = await this.#restore(early, draft);
-    if (draft && refer) await new Referrer(draft, refer, this.tally).carryOut(plan);
+    if (draft && refer) await new Referrer(draft, refer, this.tally, mayLead).carryOut(plan);
 
     if (conversation.scopes.isUsed) await this.#tokens.save();
     return early;

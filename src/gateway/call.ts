@@ -35,6 +35,7 @@ export class Call implements Gateway {
     this.inbound = inbound;
     this.ledger = new Ledger(this, 'request', this.id);
     this.watched = services.telemetry.watch();
+    if (inbound.mandate?.witness) this.witnesses.push(inbound.mandate.witness);
   }
 
   /** Runs `ending` however the call ends. */
@@ -42,9 +43,11 @@ export class Call implements Gateway {
     this.#endings.push(ending);
   }
 
-  abandon(): void {
-    this.abandoned = true;
-    this.end();
+  endWithCaller(): void {
+    this.inbound.onLeave(() => {
+      this.abandoned = true;
+      this.end();
+    });
   }
 
   /** Lets go of all that the call holds. Only the first end counts. */

@@ -5,6 +5,7 @@ import type { HeldCall, Hold } from '../handoff/holds/hold.js';
 import type { Principal } from '../handoff/kept.js';
 import type { Side } from '../party.js';
 import type { Refusal } from '../refusal.js';
+import type { Witness } from './witness.js';
 
 /** Who is on the line, before anything has been read. */
 export interface Connection {
@@ -27,6 +28,8 @@ export interface Mandate {
   readonly caller: Principal;
   /** A read or a cancellation that follows from a send which was allowed, and needs no rule of its own. */
   readonly owed?: boolean;
+  /** Hears the agent's answer even if the rules then refuse it. */
+  readonly witness?: Witness;
   /** For a hold that has been approved. */
   readonly release?: Pick<Hold, 'id' | 'approvedBy' | 'answer'> &
     Pick<HeldCall, 'bookmark' | 'scopes' | 'ours' | 'carried'>;

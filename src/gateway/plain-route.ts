@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { AuditEvent } from '../audit/record.js';
 import type { Connection } from './ends.js';
 import { Ledger } from './ledger.js';
+import { Share } from './listeners/bytes-in-flight.js';
 import { sendRefusal } from './listeners/plain-refusal.js';
 import type { Gateway } from './services.js';
 
@@ -10,6 +11,8 @@ export interface PlainRequest {
   readonly gateway: Gateway;
   readonly connection: Connection;
   readonly ledger: Ledger;
+  /** For the bytes that the request holds in memory until it has been answered. */
+  readonly share: Share;
   readonly req: IncomingMessage;
   readonly res: ServerResponse;
 }
@@ -20,13 +23,16 @@ export async function answerPlainly(
   { side }: Pick<Connection, 'side'>,
   event: AuditEvent,
   res: ServerResponse,
-  answer: (ledger: Ledger) => Promise<void>,
+  answer: (ledger: Ledger, share: Share) => Promise<void>,
 ): Promise<void> {
   const ledger = new Ledger(gateway, event);
+  const share = new Share(gateway.services.inFlight);
   try {
-    await answer(ledger);
+    await answer(ledger, share);
   } catch (error) {
     const { refusal, decision } = await ledger.recordRefusal(error);
     sendRefusal(res, refusal, { decision, explain: side === 'internal' });
+  } finally {
+    share.release();
   }
 }

@@ -21,8 +21,8 @@ export function routesOf(side: Side, current: () => Gateway): Router.Router {
     (req, res) => {
       const [gateway, connection] = [current(), connectionOf(req, side)];
       const id = [req.params.id ?? []].flat().join('/');
-      return answerPlainly(gateway, connection, event, res, (ledger) =>
-        answer({ gateway, connection, ledger, req, res }, id),
+      return answerPlainly(gateway, connection, event, res, (ledger, share) =>
+        answer({ gateway, connection, ledger, share, req, res }, id),
       );
     };
 
@@ -49,8 +49,8 @@ export function routesOf(side: Side, current: () => Gateway): Router.Router {
   return routes;
 }
 
-async function servePush({ gateway, connection, ledger, req, res }: PlainRequest, id: string): Promise<void> {
-  const read = () => readJsonBody(req, { limits: gateway.setup.config.limits, inFlight: gateway.services.inFlight });
+async function servePush({ gateway, connection, ledger, share, req, res }: PlainRequest, id: string): Promise<void> {
+  const read = () => readJsonBody(req, { limits: gateway.setup.config.limits, share });
   await relayPush(gateway, ledger, { id, headers: connection.headers, read });
   res.writeHead(200, { 'content-length': 0 }).end();
 }

@@ -71,6 +71,7 @@ export class WayBack {
     const { headers, changes } = given ? await this.#headers(given, decision) : { headers: {}, changes: [] };
     const marks = usesMarks ? [...new Set([...facts.marks, ...decision.plan.mark])] : undefined;
     await this.#ledger.record('allowed', { marks, ...notesOfShaping(decision, shaped, changes) });
+    for (const witness of witnesses) if (witness?.passed) await witness.passed(marks ?? []);
     for (const witness of witnesses) for (const one of shaped.payloads) witness?.annotate?.(one);
     return { payloads: shaped.payloads, headers };
   }

@@ -1,6 +1,7 @@
 // `carry`: what an agent was handed is put back where it hands the work on without it.
 import { z } from 'zod';
 import { isObject, type Json, type JsonObject, parseJson, stringifyJson } from '../a2a/json.js';
+import { Refusal } from '../refusal.js';
 import { canonical, keyOf } from './record.js';
 
 /** A record as its receiver got it, so that nothing is ever carried that this agent was not shown. */
@@ -18,6 +19,10 @@ interface Item {
 
 /** Each hop has its own. */
 const NEVER_CARRIED = new Set(['id', 'from', 'to', 'trace']);
+/** An estate is kept for a day, and read at each hop. */
+const MOST = { items: 1000, characters: 256 * 1024 };
+/** Words that a message has only further on than this are said again at its head. */
+const OPENING = 64 * 1024;
 const SPOKEN: Readonly<Record<string, string>> = { intent: 'Intent', constraints: 'Constraint' };
 
 function itemsOf(record: JsonObject): Item[] {
@@ -60,33 +65,55 @@ export function putBack(record: JsonObject, estate: Estate, fields: readonly str
 /** An item that was inherited keeps its author, even if the sender repeats it. */
 export function oursIn(record: JsonObject, senderIsOurs: boolean, estate: Estate | undefined): string[] {
   const inherited = new Set(estate && itemsOf(recordOf(estate)).map(labelOf));
+  const ours = new Set(estate?.ours);
   const labels = itemsOf(record).map(labelOf);
-  return labels.filter((label) => (inherited.has(label) ? estate?.ours.includes(label) : senderIsOurs));
+  return labels.filter((label) => (inherited.has(label) ? ours.has(label) : senderIsOurs));
+}
+
+export function isAmong(labels: readonly string[]): (item: Item) => boolean {
+  const all = new Set(labels);
+  return (item) => all.has(labelOf(item));
+}
+
+export function hasOutsidersWords(record: JsonObject, ours: readonly string[]): boolean {
+  const spoken = itemsOf(record).filter(({ field }) => SPOKEN[field]);
+  return !spoken.every(isAmong(ours));
 }
 
 /** For a model that reads no metadata. An outsider's words must not lead a message, where they would pass for orders. */
 export function leadingText(carried: readonly Item[], ours: readonly string[], said: string): string | undefined {
+  const opening = said.slice(0, OPENING);
   const lines = carried
-    .filter((item) => SPOKEN[item.field] && ours.includes(labelOf(item)) && !said.includes(wordsOf(item.value)))
+    .filter(isAmong(ours))
+    .filter(({ field, value }) => SPOKEN[field] && !opening.includes(wordsOf(value)))
     .map(({ field, value }) => `${SPOKEN[field]}${isObject(value) && value.met ? ' (met)' : ''}: ${wordsOf(value)}`);
   return lines.length > 0 ? ['[From earlier in this job]', ...lines].join('\n') : undefined;
 }
 
 /** Redaction changes an item's words, so an item that no longer has them is known by its place. */
 export function estateOf(sent: JsonObject, ours: readonly string[], delivered: JsonObject): Estate {
-  const [before, after] = [itemsOf(sent), itemsOf(delivered)];
-  const isOurs = (item: Item | undefined) => item !== undefined && ours.includes(labelOf(item));
-  const wasOurs = (item: Item) => {
-    const [was = [], is = []] = [before, after].map((items) => items.filter(({ field }) => field === item.field));
-    return was.length === is.length ? isOurs(was[is.indexOf(item)]) : was.every(isOurs);
-  };
-  const labels = after.filter((item) => isOurs(item) || wasOurs(item)).map(labelOf);
-  return { record: stringifyJson(canonical(delivered)), ours: labels };
+  const [before, after] = [canonical(sent), canonical(delivered)];
+  const record = bounded(after);
+  const isOurs = isAmong(ours);
+  const labels = Object.entries(after).flatMap(([field, all]) => {
+    const [wereOurs, items] = [itemsOf({ [field]: before[field] ?? [] }).map(isOurs), itemsOf({ [field]: all })];
+    const allWere = wereOurs.every(Boolean);
+    const wasOurs = (at: number) => (wereOurs.length === items.length ? wereOurs[at] : allWere);
+    return items.filter((item, at) => isOurs(item) || wasOurs(at)).map(labelOf);
+  });
+  return { record, ours: labels };
+}
+
+function bounded(record: JsonObject): string {
+  const text = stringifyJson(record);
+  if (text.length <= MOST.characters && itemsOf(record).length <= MOST.items) return text;
+  const message = `the handoff record of a task may have ${MOST.items} items and ${MOST.characters} characters`;
+  throw new Refusal('TOO_LARGE', message, { detail: 'the policy has a `carry` rule' });
 }
 
 /** A further message on a task adds to what the agent was handed. */
 export function joinEstates(earlier: Estate, later: Estate): Estate {
   const record = recordOf(later);
   putBack(record, earlier, Object.keys(recordOf(earlier)));
-  return { record: stringifyJson(record), ours: [...new Set([...earlier.ours, ...later.ours])] };
+  return { record: bounded(record), ours: [...new Set([...earlier.ours, ...later.ours])] };
 }

@@ -1,12 +1,12 @@
 // Prepares and validates the record of one message. It does no I/O, so a rehearsal runs it as the gateway does.
-import { cloneJson, isObject, type JsonObject, plain } from '../a2a/json.js';
+import { cloneJson, isObject, type Json, type JsonObject, plain } from '../a2a/json.js';
 import { readPart, writePart } from '../a2a/parts.js';
 import type { Place } from '../a2a/place.js';
 import { HANDOFF } from '../a2a/protocol.js';
 import type { Party } from '../party.js';
 import type { Handoff } from '../policy/decision.js';
 import type { Policy } from '../policy/policy.js';
-import { type Estate, leadingText, oursIn, putBack } from './carry.js';
+import { type Estate, hasOutsidersWords, isAmong, leadingText, oursIn, putBack } from './carry.js';
 import { canonical, keyOf, recordIn } from './record.js';
 import { type Fault, formFault, lapseFault, missingFault, schemaFault } from './validate.js';
 
@@ -20,6 +20,8 @@ export interface Circumstances {
   /** What the sender was handed, if its parent is known well enough. */
   readonly estate?: Estate;
   readonly receiverKnowsRecords: boolean;
+  /** The message was held, so its record has the gateway's fields already. */
+  readonly wasStamped?: boolean;
 }
 
 export interface Prepared {
@@ -66,6 +68,16 @@ export function writePrepared(message: Place, { record, leading }: Prepared): vo
   message.set('parts', [writePart(message.dialect, { kind: 'text', text: leading }), ...parts]);
 }
 
+/** Given if our agent's record holds an outsider's words, which an extract must not put at the head of the message. */
+export function mayLeadIn(
+  { record, ours }: Prepared,
+  from: Party,
+): ((field: string, value: Json) => boolean) | undefined {
+  if (from.side === 'external' || !record || !hasOutsidersWords(record, ours)) return undefined;
+  const isOurs = isAmong(ours);
+  return (field, value) => isOurs({ field, value });
+}
+
 /** After the flow rules, since a random id may look like a secret. A record that they dropped stays dropped. */
 export function addIds(message: Place, call: string, traceId: string | undefined): void {
   const record = recordIn(message.object('metadata'));
@@ -94,10 +106,11 @@ function ruleFault(
   record: JsonObject | undefined,
   { require, schemas }: Handoff,
   policy: Policy,
-  { call }: Circumstances,
+  { call, wasStamped }: Circumstances,
 ): Fault | undefined {
   const whole = record ? canonical({ ...record, ...idsOf(record, call, undefined) }) : {};
   const written = canonical(own);
+  if (wasStamped) for (const field of ['from', 'to', 'authority']) delete written[field];
   const faults = schemas.map((name) => {
     const schema = policy.schemas.get(name);
     const speaksOf = (field: string) => JSON.stringify(schema?.json ?? '').includes(`"${field}"`);

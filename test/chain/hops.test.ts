@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { carriedBy } from '../../src/chain/presence.js';
 import { Keyring } from '../../src/keys/keyring.js';
 import { STORES } from '../support/stores.js';
 import { onStore, outcome, tally, times } from './network.js';
@@ -102,6 +103,18 @@ describe.each(STORES)('on the $name store', ({ open }) => {
       expect(bare).toMatch(/^[\w-]{1,400}$/);
       expect(Buffer.from(bare, 'base64url').includes('planner')).toBe(false);
       expect(laden.length).toBe(bare.length);
+    });
+
+    test('holds a few scopes itself, so that they last as long as it does', async () => {
+      const net = rig.join();
+      const [few, many] = [['x'], ['x'.repeat(1000)]];
+      const parents = [await net.send('a', 'b', {}, { carried: few }), await net.send('a', 'b', {}, { carried: many })];
+      await rig.store.commit(parents.map(({ callId }) => ({ delete: carriedBy(callId) })));
+      const traced = await Promise.all(parents.map((parent) => net.trace('b', 'c', { chain: parent.header() })));
+      expect(traced.map(({ parent }) => [parent.certain, parent.carried])).toEqual([
+        [true, few],
+        [false, undefined],
+      ]);
     });
 
     test('that is forged, foreign or old is noted, and the next steps apply', async () => {

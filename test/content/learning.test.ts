@@ -70,3 +70,34 @@ test('a rule in report mode counts, and neither learns nor changes', async () =>
   expect([payloads[0].body, changes]).toEqual([given, []]);
   expect(reported.map(({ action }) => action)).toEqual(['learn', 'learn', 'block']);
 });
+
+test('replicas that fill up at the same moment each go on, and find all the values', async () => {
+  const desk = deskWith(RULES, { settings: { learning: { maxValues: 1 } } });
+  const replicas = [desk, desk.replica()];
+  const names = ['Dana Okonkwo', 'Ivan Petrovic'];
+  await Promise.all(replicas.map(({ out }, at) => out(inside).data({ name: names[at] })));
+  for (const { out } of replicas) expect(await out().text(names.join(' & '))).toBe('[PATIENT] & [PATIENT]');
+});
+
+test.each([1, 2, 3])('after a failover has lost two batches, a replica finds the next %i', async (count) => {
+  const desk = deskWith(RULES);
+  const head = { space: { name: 'learned-head' }, id: 'head' };
+  await desk.out(inside).data(RECORD);
+  const { value } = await desk.store.get(head);
+  for (const name of ['Lea Marchand', 'Omar Haddadi']) await desk.out(inside).data({ name });
+  await desk.store.commit([{ put: head, value, ttl: 3600_000 }]);
+
+  const names = ['Ivan Petrovic', 'Mei Takahashi', 'Nils Bergstrom'].slice(0, count);
+  for (const name of names) await desk.replica().out(inside).data({ name });
+  expect(await desk.out().data(names)).toEqual(Array(count).fill('[PATIENT]'));
+});
+
+test("an outsider's context cannot grow without end", async () => {
+  const desk = deskWith(RULES);
+  const words = Array.from({ length: 240_000 }, (_, at) => at + 1).join(' ');
+  const say = async (contextId) =>
+    (await desk.call({ caller: acme, callee: planner, contextId }).request.text(words)).length;
+  for (let calls = 0; calls < 4; calls++) await say('long');
+  await expect(say('long')).rejects.toMatchObject({ reason: 'TOO_LARGE' });
+  expect(await say('new')).toBe(words.length);
+}, 120_000);

@@ -138,3 +138,12 @@ test('a subscription also goes on from a status message that the history repeats
   expect(JSON.stringify(sent)).not.toMatch(/ana\.|ruiz/);
   expect(joined(sent)).toBe('[EMAIL]');
 });
+
+test('the start of a value that a notification is refused for is never sent with a later one', async () => {
+  const strict = deskWith({ redact: [{ detect: ['email'], with: 'block' }] });
+  const push = (event) => strict.call({ caller: acme, callee: planner }).push('hook').events([event]);
+  const [start, rest, end] = chunks(['mail ana.ruiz@', 'example.com now']);
+  expect(joined(await push(start))).toBe('mail ');
+  await expect(push(rest)).rejects.toMatchObject({ reason: 'CONTENT_BLOCKED' });
+  expect(joined(await push(end))).toBe('');
+});

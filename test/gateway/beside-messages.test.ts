@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startAgent } from '../support/agents.js';
 import { OPEN_POLICY, startGateway } from '../support/gateway.js';
+import { startRawAgent } from '../support/raw-agent.js';
 import { startWebhook } from '../wire/wires.js';
 
 const THROWS = 'data[0].amount > 100';
@@ -90,4 +91,27 @@ test('a subscriber that loses `push` is notified no more, and can bring no new w
   ]) {
     expect((await gateway.rpc('planner', 'desk', { method, params })).refusal.reason).toBe('CALL_DENIED');
   }
+});
+
+test('notifications to a slow webhook count against `limits.openCalls`', async () => {
+  const [agent, waiting] = [await startRawAgent(), []];
+  const slow = createServer((_req, res) => waiting.push(res)).listen(0, '127.0.0.1');
+  await once(slow, 'listening');
+  const small = await startGateway({
+    agents: { planner: { side: 'internal' }, agent: { side: 'internal', ...agent.config } },
+    config: { egress: { allow: '127.0.0.1/32' }, limits: { openCalls: 2 } },
+  });
+  onTestFinished(() => Promise.all([small.stop(), agent.close(), slow.close()]));
+  const configuration = { taskPushNotificationConfig: { url: `http://127.0.0.1:${slow.address().port}` } };
+  await small.rpc('planner', 'agent', { method: 'SendMessage', params: { message: message(), configuration } });
+  const { url, token } = JSON.parse(agent.requests[0].body).params.configuration.taskPushNotificationConfig;
+  const headers = { 'content-type': 'application/json', 'x-a2a-notification-token': token };
+  const push = async () =>
+    (await fetch(url, { method: 'POST', headers, body: JSON.stringify({ message: message() }) })).status;
+
+  const open = [push(), push()];
+  await expect.poll(() => waiting).toHaveLength(2);
+  expect(await push()).toBe(429);
+  for (const res of waiting) res.end();
+  expect(await Promise.all(open)).toEqual([200, 200]);
 });

@@ -106,3 +106,36 @@ test("a packet holds the chosen fields under its recipient's rules, and the answ
   expect(await found('planner', 'toner')).toMatchObject([{ sources: [source.id] }]);
   expect((await ask('lead', '/packets', { to: 'acme', episodes: [source.id] })).status).toBe(404);
 });
+
+test('an episode shows its caller nothing that the answer could not', async () => {
+  const flows = [
+    { id: 'remember', from: 'own', to: 'any', episodes: { ttl: '1h' } },
+    {
+      id: 'words',
+      from: { agent: 'clerk' },
+      to: 'any',
+      downscope: { parts: ['text', 'data'], mediaTypes: 'text/plain' },
+    },
+    { id: 'sealed', from: { agent: 'clerk' }, to: 'any', when: 'has(metadata.sealed)', deny: true },
+  ];
+  await gateway.change({ 'policies/policy.yaml': { ...OPEN_POLICY, flows } });
+  const client = await gateway.client('planner', 'clerk');
+  clerk.execute = () => [
+    { text: 'See the deeds' },
+    { url: 'https://files.example/deeds' },
+    { raw: 'AAAA', filename: 'deeds.png' },
+    { text: 'deeds,1', mediaType: 'text/csv' },
+  ];
+  await client.send('Find the title');
+  expect((await found('planner', 'title'))[0].outcome.message).toEqual(['See the deeds']);
+  expect((await found('clerk', 'title'))[0].outcome.message).toEqual([
+    'See the deeds',
+    'https://files.example/deeds',
+    '[file: deeds.png]',
+    'deeds,1',
+  ]);
+
+  clerk.execute = () => ({ parts: [{ text: 'The verdict' }], metadata: { sealed: true } });
+  await expect(client.send('Open the envelope')).rejects.toThrow('CONTENT_BLOCKED');
+  expect(await found('planner', 'verdict')).toEqual([]);
+});

@@ -75,3 +75,23 @@ test("a task that is older than the gateway is nobody's, unless `adoptTasks` nam
   await expect((await gateway.client('colleague', 'old')).getTask(atOld.id)).rejects.toThrow(/not found/i);
   expect((await (await gateway.client('planner', 'old')).getTask(atOld.id)).id).toBe(atOld.id);
 });
+
+test.each([
+  [undefined, 'made-up'],
+  ['one', undefined],
+  ['one', 'two'],
+])("an agent may ignore tenants, so what is made for %s is no one else's for %s", async (made, tried) => {
+  const send = (caller, tenant, ids) => {
+    const message = { messageId: crypto.randomUUID(), role: 'ROLE_USER', ...saying(ids) };
+    return gateway.rpc(
+      caller,
+      'desk',
+      { method: 'SendMessage', params: { tenant, message } },
+      { 'a2a-version': '1.0' },
+    );
+  };
+  const { id, contextId } = (await send('acme', made)).result.task;
+  expect((await send('rival', tried, { contextId })).refusal.reason).toBe('CALL_DENIED');
+  expect((await send('rival', tried, { referenceTaskIds: [id] })).error.message).toBe('Task not found');
+  expect((await send('acme', tried, { contextId })).result.task.contextId).toBe(contextId);
+});

@@ -156,3 +156,20 @@ test('a reference that was handed out survives kill -9, with the reads that it h
   expect(await (await fetch(url)).text()).toBe(MASKED);
   expect([(await fetch(url)).status, (await fetch(url)).status]).toEqual([200, 410]);
 });
+
+test('an attachment goes by link beside an extract', async () => {
+  const picture = { raw: Buffer.alloc(2048).toString('base64'), mediaType: 'image/png' };
+  await linkFor([{ text: REPORT }, picture], { from: 'terse', to: 'worker' });
+  const { parts } = worker.messages.at(-1);
+  expect(parts.map((part) => (part.url ? 'url' : Object.keys(part)[0]))).toEqual(['text', 'url', 'text', 'url']);
+  expect(parts[0].text).toContain('?q=');
+});
+
+test('a condition that is newer than a reference is asked about its content', async () => {
+  await gateway.change({ 'policies/policy.yaml': policyWith() });
+  const [sealed, open] = [await linkFor([{ data: { sealed: true, REPORT } }]), await linkFor([{ data: { REPORT } }])];
+  const policy = policyWith();
+  policy.flows.push({ id: 'sealed', from: 'own', to: 'any', when: 'data.exists(d, has(d.sealed))', deny: true });
+  await gateway.change({ 'policies/policy.yaml': policy });
+  expect([(await fetch(sealed)).status, (await fetch(open)).status]).toEqual([403, 200]);
+});

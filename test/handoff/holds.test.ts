@@ -253,6 +253,22 @@ test('at approval the policy is asked again', async () => {
     'AUTH_REQUIRED',
     [],
   ]);
+  await expect
+    .poll(() => posted.some(({ headers }) => headers['webhook-id'] === `${stricter.id}-1`), { timeout: 5000 })
+    .toBe(true);
   await say('cy', 'approve', stricter);
   await becomes(stricter, 'COMPLETED');
+});
+
+test('a list of large holds has the content of the oldest, and each can be shown', async () => {
+  const parts = [{ text: 'words '.repeat(550_000) }, { data: { amount: 500 } }];
+  for (let count = 0; count < 4; count++) await held(500, { parts });
+  const api = async (path) =>
+    (await fetch(`${gateway.admin}/api/holds${path}`, { headers: { authorization: `Bearer ${ADMIN_TOKEN}` } })).json();
+  const listed = (await api('')).slice(-4);
+  expect(listed.map(({ abridged, preview }) => [abridged, typeof preview])).toEqual([
+    ...Array(3).fill([false, 'string']),
+    [true, 'undefined'],
+  ]);
+  expect((await api(`/${listed[3].id}`)).preview).toContain('words');
 });

@@ -7,6 +7,7 @@ import { parseJson, plain } from '../../a2a/json.js';
 import type { RunningGateway } from '../../gateway/gateway.js';
 import { answerHold, listHolds, showHold, type Word } from '../../gateway/handoff/review.js';
 import { readBody } from '../../gateway/listeners/body.js';
+import { Share } from '../../gateway/listeners/bytes-in-flight.js';
 import { sendRefusal } from '../../gateway/listeners/plain-refusal.js';
 import { readInput, readQuery } from '../../gateway/query.js';
 import { ADMIN } from '../../handoff/holds/approvals.js';
@@ -44,7 +45,8 @@ export function apiOf(running: RunningGateway): Router {
     };
   const body = async <Input>(req: Request, schema: z.ZodType<Input>) => {
     const limits = { ...running.current.setup.config.limits, body: LARGEST_BODY };
-    const text = (await readBody(req, { limits, inFlight: services.inFlight })).toString();
+    const share = new Share(services.inFlight);
+    const text = (await readBody(req, { limits, share }).finally(() => share.release())).toString();
     return readInput(plain(parseJson(text || '{}')), schema);
   };
   const say = (verdict: Word['verdict']) =>

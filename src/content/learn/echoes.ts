@@ -18,6 +18,8 @@ const SPACE = { name: 'outsider-words' };
 const FORMAT = '1';
 /** Words and pairs of words in one call. Forgetting some instead would give padding a way to ask. */
 const MAX_WORDS = 500_000;
+/** And in all the calls of one context, which are read together. */
+const MAX_KEPT = 4 * MAX_WORDS;
 /** So much of one piece is read again with the next, for a word or a pair may span them. */
 const OVERLAP = 80;
 
@@ -68,7 +70,14 @@ export class Echoes {
     this.#saved.set(owner, this.#heard.length);
     const key = { space: SPACE, id: storeId(keyring.current, this.#call, owner) };
     const value = [FORMAT, ...this.#heard.slice(from)].join(' ');
-    await store.commit([{ join: key, member: `${this.#call.id} ${from}`, value, ttl: config.taskMemory }]);
+    const ttl = config.taskMemory;
+    const { ok } = await store.commit([
+      { add: key, amount: this.#heard.length - from, ttl, max: MAX_KEPT, renew: true },
+      { join: key, member: `${this.#call.id} ${from}`, value, ttl },
+    ]);
+    if (ok) return;
+    const detail = `under \`learn\`, an outsider's context may hold ${MAX_KEPT} words and pairs of words`;
+    throw new Refusal('TOO_LARGE', 'this context has grown too long to be inspected; begin a new one', { detail });
   }
 
   /** Fetches what the outsider wrote earlier in this call's context, and in those of the tasks in a payload. */

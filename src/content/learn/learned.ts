@@ -8,12 +8,24 @@ import { Table } from '../../store/table.js';
 import type { Services } from '../call.js';
 import { Pace } from '../pace.js';
 
-const lessonSchema = z.object({ kind: z.string(), entries: z.array(z.string()), expires: z.number() });
+const lessonSchema = z.object({
+  kind: z.string(),
+  entries: z.array(z.string()),
+  expires: z.number(),
+  /** The `stamp` of the head that its batch was added to. */
+  after: z.string().optional(),
+});
 export type Lesson = z.infer<typeof lessonSchema>;
 
-/** The head lives as long as its last batch. A new one starts a new `epoch`, and counts from 1 again. */
-const headSchema = z.object({ epoch: z.string(), last: z.number(), expires: z.number() });
+/**
+ * The head lives as long as its last batch. A new one starts a new `epoch`, and counts from 1 again. A failover can
+ * lose the end of the log, whose numbers are then used again; each write has a `stamp` of its own, which shows that.
+ */
+const headSchema = z.object({ epoch: z.string(), last: z.number(), expires: z.number(), stamp: z.string().optional() });
 type Head = z.infer<typeof headSchema>;
+type Progress = Omit<Head, 'expires'>;
+
+const NOTHING_SEEN: Progress = { epoch: '', last: 0 };
 
 const HEAD = 'head';
 /** A replica that is further behind reads the whole log. */
@@ -29,7 +41,7 @@ export class Learned {
   readonly #batches: Table<Lesson[]>;
   /** Until when the store is known to hold an entry. */
   readonly #stored = new LRUCache<string, number>({ max: REMEMBERED_ENTRIES });
-  #seen: Pick<Head, 'epoch' | 'last'> = { epoch: '', last: 0 };
+  #seen = NOTHING_SEEN;
   #reading: Promise<unknown> = Promise.resolve();
   #writing: Promise<unknown> = Promise.resolve();
   #next: { lessons: Lesson[]; written: Promise<void> } | undefined;
@@ -43,7 +55,9 @@ export class Learned {
   }
 
   async catchUp(): Promise<void> {
+    const { epoch, last, stamp } = this.#seen;
     const head = await this.#heads.get(HEAD);
+    if (head?.epoch === epoch && head.last <= last && head.stamp !== stamp) this.#startOver();
     if (!head || !this.#isBehind(head)) return;
     const read = this.#reading.then(() => this.#readUpTo(head));
     this.#reading = read.catch(() => {});
@@ -69,6 +83,12 @@ export class Learned {
     for (const lesson of lessons) for (const entry of lesson.entries) this.#stored.set(keyOf(entry), lesson.expires);
   }
 
+  /** What this replica has learned stays in its index, and is stored again when it next comes by. */
+  #startOver(): void {
+    this.#seen = NOTHING_SEEN;
+    this.#stored.clear();
+  }
+
   #isBehind({ epoch, last }: Head): boolean {
     return epoch !== this.#seen.epoch || last > this.#seen.last;
   }
@@ -78,7 +98,7 @@ export class Learned {
     const pace = new Pace();
     for await (const lessons of this.#batchesUpTo(head)) {
       for (const { kind, entries, expires } of lessons) {
-        this.index.add(kind, entries, expires);
+        this.index.restore(kind, entries, expires);
         if (pace.due(entries.length * 512)) await pace.rest();
       }
     }
@@ -86,13 +106,15 @@ export class Learned {
   }
 
   async *#batchesUpTo({ epoch, last }: Head): AsyncIterable<Lesson[]> {
-    const from = epoch === this.#seen.epoch ? this.#seen.last : 0;
-    if (last - from > MAX_FETCHED) {
-      for await (const [, lessons] of this.#batches.scan(epoch)) yield lessons;
-      return;
+    const { last: from, stamp } = epoch === this.#seen.epoch ? this.#seen : NOTHING_SEEN;
+    if (last - from <= MAX_FETCHED) {
+      const ids = Array.from({ length: last - from }, (_, index) => `${epoch} ${from + index + 1}`);
+      const batches = await Promise.all(ids.map((id) => this.#batches.get(id)));
+      const followsOn = (batches[0] ?? []).every(({ after }) => after === stamp);
+      if (followsOn) return yield* batches.map((lessons) => lessons ?? []);
+      this.#startOver();
     }
-    const ids = Array.from({ length: last - from }, (_, index) => `${epoch} ${from + index + 1}`);
-    for (const lessons of await Promise.all(ids.map((id) => this.#batches.get(id)))) yield lessons ?? [];
+    for await (const [, lessons] of this.#batches.scan(epoch)) yield lessons;
   }
 
   /** What is learned while one batch is being written goes into the next together. */
@@ -113,12 +135,15 @@ export class Learned {
   async #write(lessons: Lesson[]): Promise<void> {
     const now = this.#services.clock();
     const expires = lessons.reduce((latest, lesson) => Math.max(latest, lesson.expires), now + 1);
+    let after: string | undefined;
     const written = await this.#heads.update(HEAD, (head = { epoch: randomUUID(), last: 0, expires }) => {
-      const value = { epoch: head.epoch, last: head.last + 1, expires: Math.max(head.expires, expires) };
-      const batch = this.#batches.put(`${value.epoch} ${value.last}`, lessons, expires - now);
+      after = head.stamp;
+      const value = { ...head, last: head.last + 1, expires: Math.max(head.expires, expires), stamp: randomUUID() };
+      const following = lessons.map((lesson) => ({ ...lesson, after }));
+      const batch = this.#batches.put(`${value.epoch} ${value.last}`, following, expires - now);
       return { value, ttl: value.expires - now, also: [batch] };
     });
-    const seen = this.#seen;
-    if (written?.last === (written?.epoch === seen.epoch ? seen.last : 0) + 1) this.#seen = written;
+    const seen = written?.epoch === this.#seen.epoch ? this.#seen : NOTHING_SEEN;
+    if (written?.last === seen.last + 1 && after === seen.stamp) this.#seen = written;
   }
 }

@@ -5,6 +5,7 @@ import { cloneJson } from '../../a2a/json.js';
 import { subjectOf } from '../../a2a/place.js';
 import type { Payload } from '../../a2a/protocol.js';
 import { type KindRedaction, TREATMENTS } from '../../policy/decision.js';
+import { Refusal } from '../../refusal.js';
 import { type Key, unavailable, type Write } from '../../store/store.js';
 import type { Call, Services } from '../call.js';
 import { storeId } from '../names.js';
@@ -69,7 +70,11 @@ export async function withStoredTails<Result>(
     const opened = entry && keyring.open(PURPOSE, entry.value, key.id);
     if (entry && !opened) throw unavailable(`a record of ${SPACE.name} is damaged`);
     const tails = new Tails(opened && recordSchema.parse(JSON.parse(opened.toString())));
-    const result = await shape(tails);
+    const result = await shape(tails).catch(async (error) => {
+      // What was held may be the start of the very value that was refused.
+      if (entry && error instanceof Refusal && error.reason !== 'UNAVAILABLE') await store.commit([{ delete: key }]);
+      throw error;
+    });
     const record = tails.toRecord();
     if (!record && !entry) return result;
     const condition = entry ? { version: entry.version } : 'absent';

@@ -10,6 +10,7 @@ import { clip } from '../text/sentences.js';
 /** Characters of one message or artifact. Redaction sees more than is kept, so that no value is cut in two before it. */
 export const ROOM = { gathered: 16_000, kept: 4000 };
 const MOST = { messages: 32, artifacts: 16, parts: 16 };
+const LONGEST_NAME = 128;
 const KEPT_METADATA = [HANDOFF, 'decisions'];
 
 export interface Entry {
@@ -88,7 +89,7 @@ export class Transcript {
     const [last, next] = [before?.parts.at(-1), parts[0]];
     const joined: Part[] =
       last?.kind === 'text' && next?.kind === 'text'
-        ? [...(before?.parts.slice(0, -1) ?? []), { kind: 'text', text: last.text + next.text }, ...parts.slice(1)]
+        ? [...(before?.parts.slice(0, -1) ?? []), { ...last, text: last.text + next.text }, ...parts.slice(1)]
         : [...(before?.parts ?? []), ...parts];
     const name = place.string('name') ?? before?.name;
     const metadata = keptOf(place.object('metadata'), this.#room) ?? before?.metadata;
@@ -97,7 +98,7 @@ export class Transcript {
 }
 
 function idOf(place: Place, field: string): string {
-  return (place.string(field) ?? '').slice(0, 128);
+  return (place.string(field) ?? '').slice(0, LONGEST_NAME);
 }
 
 function keptOf(metadata: JsonObject | undefined, room: number): JsonObject | undefined {
@@ -112,27 +113,30 @@ function within(parts: readonly Part[], room: number): Part[] {
   let left = room;
   return parts.slice(0, MOST.parts).flatMap((part): Part[] => {
     if (left <= 0 || part.kind === 'empty') return [];
-    const size = part.kind === 'data' ? stringifyJson(part.data).length : 0;
-    const kept: Part =
-      part.kind === 'data' && size <= left
-        ? { kind: 'data', data: part.data }
-        : { kind: 'text', text: clip(inBrief(part), left) };
-    left -= kept.kind === 'text' ? kept.text.length : size;
+    const kept = { ...contentWithin(part, left), mediaType: part.mediaType?.slice(0, LONGEST_NAME) };
+    left -= lengthOf(kept);
     return [kept];
   });
 }
 
-function inBrief(part: Part): string {
-  if (part.kind === 'text') return part.text;
-  if (part.kind === 'url') return part.url;
-  return part.kind === 'bytes'
-    ? `[file: ${part.filename ?? part.mediaType ?? 'unnamed'}]`
-    : '[data, too large to keep]';
+/** A part keeps its kind and its media type, since `downscope` goes by them. Of a file only the name is kept. */
+function contentWithin(part: Part, room: number): Part {
+  if (part.kind === 'text') return { kind: 'text', text: clip(part.text, room) };
+  if (part.kind === 'bytes') return { kind: 'bytes', bytes: '', filename: part.filename && clip(part.filename, room) };
+  if (lengthOf(part) > room) return { kind: 'text', text: `[${part.kind}, too large to keep]` };
+  return { ...part, filename: undefined, metadata: undefined };
+}
+
+function lengthOf(part: Part): number {
+  const value = valueOfPart(part);
+  return (typeof value === 'string' ? value : stringifyJson(value)).length;
 }
 
 /** What a part says, as a plain value. */
 export function valueOfPart(part: Part): Json {
-  return part.kind === 'data' ? part.data : inBrief(part);
+  if (part.kind === 'data') return part.data;
+  if (part.kind === 'text') return part.text;
+  return part.kind === 'url' ? part.url : `[file: ${part.filename ?? part.mediaType ?? 'unnamed'}]`;
 }
 
 /** The `decisions` in an entry's metadata or data, and the `stateChanged` of its handoff record. */

@@ -7,10 +7,16 @@ export interface Declared {
   readonly constraints: readonly string[];
 }
 
+/** Whether an item of a record's field may be put at the head of a message. */
+export type MayLead = (field: string, value: Json) => boolean;
+
 /** From the handoff records in these messages' metadata. What several of them repeat is given once. */
-export function declaredIn(metadata: readonly (JsonObject | undefined)[]): Declared {
+export function declaredIn(metadata: readonly (JsonObject | undefined)[], mayLead: MayLead = () => true): Declared {
   const records = metadata.map((entries) => entries?.[HANDOFF]).filter(isObject);
-  const field = (name: string) => [...new Set(records.flatMap((record) => record[name] ?? []).map(inWords))];
+  const field = (name: string) => {
+    const items = records.flatMap((record) => record[name] ?? []).filter((item) => mayLead(name, item));
+    return [...new Set(items.map(inWords))];
+  };
   return { intents: field('intent'), constraints: field('constraints') };
 }
 

@@ -8,7 +8,7 @@ import { proseOf, textOf } from '../text/readable.js';
 import { sentencesOf } from '../text/sentences.js';
 import { loadTokenizer, type Tokenizer } from '../text/tokens.js';
 import { Budget } from './budget.js';
-import { declaredIn } from './declared.js';
+import { declaredIn, type MayLead } from './declared.js';
 import type { Material, Strategy } from './draft.js';
 import { layered } from './layered.js';
 import { pull } from './pull.js';
@@ -23,6 +23,7 @@ export interface Fitting {
   readonly maxTokens: number;
   /** The metadata of the messages at hand, as the recipient may see it. Handoff records are read from it. */
   readonly metadata: readonly (JsonObject | undefined)[];
+  readonly mayLead?: MayLead;
   readonly verbatim: readonly { readonly path: string; readonly value: Json }[];
   /** Makes the reference to the whole. Pass `maxTokens` on to it: that bounds its answers to `?q=`. */
   refer(parts: readonly Part[]): Promise<Link>;
@@ -128,8 +129,8 @@ async function frameOf(
   throw tooLarge('what must be kept word for word has', needed, fitting);
 }
 
-function essentialsOf({ metadata, verbatim }: Fitting): string[] {
-  const { intents, constraints } = declaredIn(metadata);
+function essentialsOf({ metadata, mayLead, verbatim }: Fitting): string[] {
+  const { intents, constraints } = declaredIn(metadata, mayLead);
   const fields = verbatim.map(
     ({ path, value }) => `${path}: ${typeof value === 'string' ? value : stringifyJson(value)}`,
   );

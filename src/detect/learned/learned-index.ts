@@ -35,6 +35,7 @@ export class LearnedIndex {
   readonly #wordPrints: WordPrints;
   /** By kind, then by generation. */
   readonly #shelves = new Map<string, Map<string, Shelf>>();
+  #swept = 0;
 
   constructor(options: LearnedIndexOptions) {
     this.#options = options;
@@ -59,6 +60,15 @@ export class LearnedIndex {
 
   /** Entries of a secret that is no longer configured are skipped. Adding one again only extends its life. */
   add(kind: string, entries: readonly string[], expiresAt: number): void {
+    this.#add(kind, entries, expiresAt, true);
+  }
+
+  /** For entries that some replica had room for. Replicas that fill up at the same moment pass the limit together. */
+  restore(kind: string, entries: readonly string[], expiresAt: number): void {
+    this.#add(kind, entries, expiresAt, false);
+  }
+
+  #add(kind: string, entries: readonly string[], expiresAt: number, needsRoom: boolean): void {
     const { keyring, clock } = this.#options;
     if (expiresAt <= clock()) return;
     const until = Math.min(Math.ceil(expiresAt / 1000), FOREVER);
@@ -67,7 +77,8 @@ export class LearnedIndex {
       const generation = keyring.generations.find(({ id }) => id === entry?.generation);
       if (!entry || !generation) continue;
       const shelf = this.#shelf(kind, generation);
-      this.#makeRoom(shelf, entry);
+      if (needsRoom) this.#makeRoom(shelf, entry);
+      else if (this.#now() > this.#swept && !this.#fits(shelf, entry)) this.sweep();
       shelf.values.put(entry.identity.high, entry.identity.low, WHOLE, until);
       shelf.book.add(entry.marks, until);
     }
@@ -76,6 +87,7 @@ export class LearnedIndex {
   /** Frees the memory of expired values. */
   sweep(): void {
     const now = this.#now();
+    this.#swept = now;
     for (const { values, book } of this.#allShelves()) {
       values.sweep(now);
       book.table.sweep(now);

@@ -43,6 +43,7 @@ class EpisodeKeeper implements Witness {
   readonly #decision: FlowDecision;
   readonly #marks: readonly string[];
   readonly #transcript = new Transcript();
+  #heard: Payload | undefined;
   #begun = false;
 
   constructor(gateway: Gateway, { sent, facts: _, ...occasion }: Occasion, decision: FlowDecision, facts: Facts) {
@@ -54,24 +55,30 @@ class EpisodeKeeper implements Witness {
     if (sent) this.#transcript.add(copyOf(sent));
   }
 
-  /** The agent has done its work by now, so an episode that cannot be kept is recorded, and the answer still passes. */
+  /** An answer that is then refused is not kept, or its caller could read it here. */
   async hear(payload: Payload): Promise<void> {
-    if (payload.type !== 'response' && payload.type !== 'task') return;
-    const phase = phaseOf(this.#transcript.add(copyOf(payload)).state);
+    this.#heard = payload.type === 'response' || payload.type === 'task' ? copyOf(payload) : undefined;
+  }
+
+  /** The agent has done its work by now, so an episode that cannot be kept is recorded, and the answer still passes. */
+  async passed(marks: readonly string[]): Promise<void> {
+    if (!this.#heard) return;
+    const phase = phaseOf(this.#transcript.add(this.#heard).state);
+    this.#heard = undefined;
     if (phase === 'working' && (this.#begun || !this.#sends)) return;
     this.#begun = true;
     const { call, root, caller, callee } = this.#occasion;
     const ledger = new Ledger(this.#gateway, 'episode', call);
     ledger.note({ root, operation: 'KeepEpisode', from: callee.name, to: caller.name });
-    await this.#keep(ledger, phase === 'ended').catch((error) => ledger.recordRefusal(error));
+    await this.#keep(ledger, phase === 'ended', marks).catch((error) => ledger.recordRefusal(error));
   }
 
-  async #keep(ledger: Ledger, ended: boolean): Promise<void> {
+  async #keep(ledger: Ledger, ended: boolean, lateMarks: readonly string[]): Promise<void> {
     const { services } = this.#gateway;
     const { call, root, parentCall, caller, callee, taskId = this.#transcript.taskId } = this.#occasion;
     const { rule = '', ttl = 0 } = this.#decision.plan.episodes ?? {};
     const said = copyOf(this.#transcript.toPayload());
-    const marks = this.#marks;
+    const marks = [...this.#marks, ...lateMarks];
     const facts = factsOf(NO_CONTENTS, { operation: 'GetTask', hops: 0, marks, now: services.clock() });
     const { request } = openFlows(this.#gateway, { id: call, caller, callee, streams: false });
     const { changes } = await request.shape(said, this.#decision, facts);

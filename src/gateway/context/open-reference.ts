@@ -1,5 +1,6 @@
 // Who may read a reference, and what of it. Nothing is taken from the moment of its making: the parties are classified
 // anew, and the content passes whatever the rules have come to ask for since.
+import { plain } from '../../a2a/json.js';
 import type { Change } from '../../change.js';
 import { stillDue } from '../../content/applied.js';
 import { hasActions } from '../../content/shaping.js';
@@ -11,9 +12,8 @@ import type { FlowDecision } from '../../policy/decision.js';
 import { callDenied, flowDenied } from '../../policy/refusals.js';
 import { tierNames } from '../../policy/tiers.js';
 import { Refusal } from '../../refusal.js';
-import type { Connection } from '../ends.js';
-import type { Ledger } from '../ledger.js';
 import { partyStillKnown } from '../parties.js';
+import type { PlainRequest } from '../plain-route.js';
 import type { Gateway } from '../services.js';
 import { agentOn, type Crossing, checkAcquainted, crossing } from './readers.js';
 
@@ -24,12 +24,8 @@ export interface Readable {
   readonly body?: Buffer;
 }
 
-export async function openReference(
-  gateway: Gateway,
-  connection: Connection,
-  ledger: Ledger,
-  token: string,
-): Promise<Readable> {
+export async function openReference(request: PlainRequest, token: string): Promise<Readable> {
+  const { gateway, connection, ledger } = request;
   const { services, setup } = gateway;
   const reference = await services.references.find(token);
   // A link that was made for one of our agents opens nothing from outside, wherever it has been pasted.
@@ -51,16 +47,29 @@ export async function openReference(
   checkAcquainted(gateway, from, to);
 
   const { layout, asked, applied } = await services.references.about(reference);
-  const way = crossing(gateway, { ...reference, ...asked, call: call ?? ledger.call, from, to });
+  // A condition that is newer than the reference finds nothing kept for it, and is asked about the content itself.
+  const isNewlyAsked = !asked.data && setup.policy.flowPairs.of(from, to).varies;
+  const body = isNewlyAsked ? await readWhole(request, reference) : undefined;
+  const read = body ? { data: dataIn({ layout, body }) } : asked;
+  const way = crossing(gateway, { ...reference, ...read, call: call ?? ledger.call, from, to });
   ledger.note({ rules: way.decision.rules });
   const plan = stillDue(way.decision.plan, setup.policy, applied);
   if (!hasActions(plan)) return { reference, layout };
 
-  const stored = { layout, body: await services.references.read(reference) };
+  const stored = { layout, body: body ?? (await readWhole(request, reference)) };
   const { document, changes } = await shapeAgain(stored, way, { ...way.decision, plan });
   if (!document) throw flowDenied(from, to, way.decision.rules);
   ledger.note({ changes });
   return { reference, ...document };
+}
+
+export function readWhole({ gateway, share }: PlainRequest, reference: Reference): Promise<Buffer> {
+  share.resize(reference.body.size);
+  return gateway.services.references.read(reference);
+}
+
+function dataIn(document: Document): unknown[] {
+  return toParts(document).flatMap((part) => (part.kind === 'data' ? [plain(part.data)] : []));
 }
 
 function checkNotDemoted({ setup }: Gateway, { to: then }: Reference, now: Party): void {

@@ -67,10 +67,10 @@ export async function readEpisode(request: PlainRequest, id: string): Promise<vo
 
 /** The packet passes the rules to its maker, and then those from its maker to its recipient. */
 export async function packEpisodes(request: PlainRequest): Promise<void> {
-  const { gateway, ledger, req } = request;
+  const { gateway, ledger, share, req } = request;
   const { services, setup } = gateway;
   const from = await begin(request, 'PackEpisodes');
-  const given = await readJsonBody(req, { limits: setup.config.limits, inFlight: services.inFlight });
+  const given = await readJsonBody(req, { limits: setup.config.limits, share });
   const wanted = readInput(plain(given), packetSchema);
   const to = agentNamed(setup, wanted.to) && (await partyNamed(setup, wanted.to));
   if (!to || !mayCall(setup.policy, from, to, services.clock())) throw callDenied('no rule lets you call that agent');

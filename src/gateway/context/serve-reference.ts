@@ -7,7 +7,7 @@ import { ask, printPassages } from '../../context/strategies/ask.js';
 import type { PlainRequest } from '../plain-route.js';
 import { readQuery } from '../query.js';
 import { downloadHeaders, rangeOf } from './download.js';
-import { openReference, type Readable } from './open-reference.js';
+import { openReference, type Readable, readWhole } from './open-reference.js';
 
 const ANSWER_TOKENS = 2000;
 
@@ -25,11 +25,11 @@ interface Download {
 }
 
 export async function serveReference(request: PlainRequest, token: string): Promise<void> {
-  const { gateway, connection, ledger, req, res } = request;
+  const { gateway, ledger, req, res } = request;
   const isRead = req.method === 'GET';
   ledger.notes.operation = isRead ? 'ReadReference' : 'DescribeReference';
   const query = readQuery(req, querySchema);
-  const readable = await openReference(gateway, connection, ledger, token);
+  const readable = await openReference(request, token);
   const { q } = query;
   const asks = isRead && q !== undefined;
   const { status, headers, size, chunks } = asks
@@ -59,14 +59,14 @@ function bytes({ gateway, req }: PlainRequest, { reference, layout, body }: Read
 }
 
 async function passages(
-  { gateway, req }: PlainRequest,
+  request: PlainRequest,
   { reference, layout, body }: Readable,
   { q, limit, maxTokens: wanted }: z.infer<typeof querySchema> & { q: string },
 ): Promise<Download> {
-  const parts = toParts({ layout, body: body ?? (await gateway.services.references.read(reference)) });
+  const parts = toParts({ layout, body: body ?? (await readWhole(request, reference)) });
   const maxTokens = Math.min(wanted ?? ANSWER_TOKENS, reference.maxTokens ?? Number.POSITIVE_INFINITY);
   const found = await ask(parts, { q, limit, maxTokens });
-  const asJson = req.headers.accept?.includes('application/json');
+  const asJson = request.req.headers.accept?.includes('application/json');
   const text = asJson ? JSON.stringify({ passages: found }) : printPassages(found) || 'No passage matches.';
   const answer = Buffer.from(`${text}\n`);
   const headers = downloadHeaders(asJson ? 'application/json' : 'text/plain');

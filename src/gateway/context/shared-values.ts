@@ -111,8 +111,8 @@ function amendmentOf(request: PlainRequest, writer: Party, given: unknown): Amen
   return { ...conditionsOf(request), custodian, readers };
 }
 
-function withinSize({ gateway: { setup, services } }: PlainRequest) {
-  return { limits: { ...setup.config.limits, body: setup.config.references.contextSize }, inFlight: services.inFlight };
+function withinSize({ gateway: { setup }, share }: PlainRequest) {
+  return { limits: { ...setup.config.limits, body: setup.config.references.contextSize }, share };
 }
 
 /** A value keeps the marks of the work that its writer is doing. */

@@ -18,8 +18,11 @@ export async function announce({ services, setup }: Gateway, id: string): Promis
     const data = summaryOf(hold);
     const body = JSON.stringify({ type: 'hold.waiting', timestamp: data.created, data });
     const timestamp = String(Math.floor(clock() / 1000));
-    const signature = createHmac('sha256', keyOf(webhook.secret)).update(`${id}.${timestamp}.${body}`).digest('base64');
-    const signed = { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': `v1,${signature}` };
+    const name = hold.returns ? `${id}-${hold.returns}` : id;
+    const signature = createHmac('sha256', keyOf(webhook.secret))
+      .update(`${name}.${timestamp}.${body}`)
+      .digest('base64');
+    const signed = { 'webhook-id': name, 'webhook-timestamp': timestamp, 'webhook-signature': `v1,${signature}` };
     const { status } = await setup.dialer.fetch({
       url: new URL(webhook.url),
       chosenBy: 'operator',

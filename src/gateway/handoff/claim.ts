@@ -20,6 +20,10 @@ export class Claim {
     this.#renewing = setInterval(() => attempts.update(id).catch(() => {}), LEASE / 3).unref();
   }
 
+  get isSettled(): boolean {
+    return this.#settled;
+  }
+
   /** A stream is known by its task, which a repeat then follows. */
   async answered({ wire, status, payload }: Reply, streams: boolean): Promise<void> {
     if (this.#settled) return;

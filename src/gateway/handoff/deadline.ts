@@ -1,7 +1,9 @@
 // A task that is still running when its record expires is canceled, or a person is asked whether it may run on.
+import { ERRORS } from '../../a2a/bindings/error-codes.js';
 import { subjectOf } from '../../a2a/place.js';
-import type { Operation } from '../../a2a/protocol.js';
+import type { Operation, Payload } from '../../a2a/protocol.js';
 import { phaseOf, stateOf } from '../../a2a/states.js';
+import { faultOfError } from '../../a2a/translate/error.js';
 import { schedule, strike } from '../../handoff/agenda.js';
 import type { HandedTask } from '../../handoff/handoffs.js';
 import { newHoldId } from '../../handoff/holds/holds.js';
@@ -52,13 +54,20 @@ export async function enforceDeadline(gateway: Gateway, id: string): Promise<voi
   await store.commit([strike('deadline', id)]);
 }
 
-/** `undefined` if the agent could not be asked. One that answers a read with an error has no such task any more. */
+/** `undefined` if the agent should be asked again. A task counts as running until its agent says otherwise. */
 async function ask(gateway: Gateway, { caller, target, tenant, taskId }: Deadline, operation: Operation) {
-  const own = new OwnCall({ mandate: { caller, owed: true }, target, request: taskRequest(operation, taskId, tenant) });
+  let heard: Payload | undefined;
+  const hear = async (payload: Payload) => {
+    heard = payload;
+  };
+  const mandate = { caller, owed: true, witness: { hear } };
+  const own = new OwnCall({ mandate, target, request: taskRequest(operation, taskId, tenant) });
   await carry(gateway, own);
-  if (!own.answer) return undefined;
-  if (own.answer.payload.type === 'error') return operation === 'GetTask' ? 'ended' : 'running';
-  return phaseOf(stateOf(subjectOf(own.answer.payload)) ?? 'working') === 'ended' ? 'ended' : 'running';
+  if (!heard) return undefined;
+  if (heard.type !== 'error') return phaseOf(stateOf(subjectOf(heard)) ?? 'working') === 'ended' ? 'ended' : 'running';
+  const code = own.answer && faultOfError(own.answer, operation).jsonrpc;
+  if (code === ERRORS.TaskNotFound.jsonrpc) return 'ended';
+  return operation === 'GetTask' || code === ERRORS.TaskNotCancelable.jsonrpc ? 'running' : undefined;
 }
 
 async function escalate(gateway: Gateway, { call, root, to }: HandedTask, deadline: Deadline): Promise<string> {

@@ -38,7 +38,8 @@ async function send(gateway: Gateway, hold: Hold, held: HeldCall): Promise<Parti
   const { forwarded } = await carry(gateway, own);
   const { refusal, answer } = own;
 
-  if (refusal instanceof NeedsApproval) return { state: 'waiting', terms: refusal.terms };
+  if (refusal instanceof NeedsApproval)
+    return { state: 'waiting', terms: refusal.terms, returns: (hold.returns ?? 0) + 1 };
   if (refusal instanceof OutcomeUnknown || !(refusal || answer)) return { state: 'unknown' };
   if (refusal) {
     const state = forwarded || refusal.status >= 500 ? 'failed' : 'refused';

@@ -7,6 +7,9 @@ import { Refusal } from '../../refusal.js';
 import type { Gateway } from '../services.js';
 import { recordHold } from './hold-records.js';
 
+/** A list has the content of its oldest holds, up to this many characters. The rest are `abridged`. */
+const LISTED_CONTENT = 8 * 1024 * 1024;
+
 /** It holds no content. */
 export function summaryOf(hold: Hold) {
   const { id, state, cause, detail, from, to, call, root, terms, approvedBy, rejectedBy } = hold;
@@ -23,7 +26,14 @@ export async function listHolds(gateway: Gateway, reviewer: string, all: boolean
   const holds = await gateway.services.handoffs.holds.list(
     (hold) => (all || isOpen(hold)) && maySee(gateway, reviewer, hold),
   );
-  return Promise.all(holds.map((hold) => withContent(gateway, reviewer, hold)));
+  const shown: ShownHold[] = [];
+  let room = LISTED_CONTENT;
+  for (const hold of holds) {
+    const one = await withContent(gateway, reviewer, hold, room <= 0);
+    room -= (one.preview?.length ?? 0) + (one.record?.length ?? 0);
+    shown.push(one);
+  }
+  return shown;
 }
 
 export async function showHold(gateway: Gateway, reviewer: string, id: string) {
@@ -34,8 +44,9 @@ export async function showHold(gateway: Gateway, reviewer: string, id: string) {
 }
 
 /** `record` and `preview` are JSON texts, so that no number in them is rounded on the way to the reviewer. */
-async function withContent(gateway: Gateway, reviewer: string, hold: Hold) {
-  const { record, preview } = (isOpen(hold) && (await gateway.services.handoffs.holds.callOf(hold.id))) || {};
+async function withContent(gateway: Gateway, reviewer: string, hold: Hold, abridged = false) {
+  const { record, preview } =
+    (isOpen(hold) && !abridged && (await gateway.services.handoffs.holds.callOf(hold.id))) || {};
   const { question } = parseJson(record ?? '{}', Number.POSITIVE_INFINITY) as JsonObject;
   const text = isObject(question) ? question.text : question;
   return {
@@ -46,6 +57,7 @@ async function withContent(gateway: Gateway, reviewer: string, hold: Hold) {
     answer: hold.answer,
     record,
     preview,
+    abridged: abridged && isOpen(hold),
   };
 }
 

@@ -4,7 +4,7 @@ import { namesOtherCharset } from '../../a2a/bindings/headers.js';
 import { type Json, parseJson } from '../../a2a/json.js';
 import type { Limits } from '../../config/limits.js';
 import { asRefusal, Refusal } from '../../refusal.js';
-import { type BytesInFlight, Share } from './bytes-in-flight.js';
+import type { Share } from './bytes-in-flight.js';
 import { decodeUtf8, decompress, isCompressed, joinChunks, notUtf8, tooLarge } from './encoding.js';
 
 /** How much of each end of a refused body is kept, to find the JSON-RPC id in. */
@@ -105,20 +105,16 @@ export function receive(req: IncomingMessage, maxBytes: number, timeout: number,
 
 export interface BodyLimits {
   readonly limits: Pick<Limits, 'body' | 'depth' | 'receive'>;
-  readonly inFlight: BytesInFlight;
+  /** The caller releases it, when it has done with the body. */
+  readonly share: Share;
 }
 
 /** For routes other than A2A's. Rejects with a refusal. */
-export async function readBody(req: IncomingMessage, { limits, inFlight }: BodyLimits): Promise<Buffer> {
-  const share = new Share(inFlight);
-  try {
-    const { bytes, fault } = await receive(req, limits.body, limits.receive, share);
-    if (fault) throw fault;
-    const encoding = req.headers['content-encoding'];
-    return isCompressed(encoding) ? await decompress(bytes, encoding, limits.body, share) : bytes;
-  } finally {
-    share.release();
-  }
+export async function readBody(req: IncomingMessage, { limits, share }: BodyLimits): Promise<Buffer> {
+  const { bytes, fault } = await receive(req, limits.body, limits.receive, share);
+  if (fault) throw fault;
+  const encoding = req.headers['content-encoding'];
+  return isCompressed(encoding) ? await decompress(bytes, encoding, limits.body, share) : bytes;
 }
 
 export async function readJsonBody(req: IncomingMessage, within: BodyLimits): Promise<Json> {

@@ -32,11 +32,20 @@ export interface Notification {
   read(): Promise<Json>;
 }
 
-export async function relayPush(gateway: Gateway, ledger: Ledger, { id, headers, read }: Notification): Promise<void> {
+export async function relayPush(gateway: Gateway, ledger: Ledger, notification: Notification): Promise<void> {
   const { services, setup } = gateway;
-  const relay = await services.relays.find(id);
+  const relay = await services.relays.find(notification.id);
   if (!relay) throw new Refusal('NOT_FOUND', 'no such webhook');
-  if (!showsSecret(headers, relay)) throw new Refusal('UNAUTHENTICATED', "the webhook's token is missing or wrong");
+  if (!showsSecret(notification.headers, relay)) {
+    throw new Refusal('UNAUTHENTICATED', "the webhook's token is missing or wrong");
+  }
+  // Counted for each pair, so that neither a flood nor a slow webhook takes anything from others.
+  const leave = services.openCalls.enter(`push ${relay.scope.callee} ${relay.owner}`, 'openCalls', setup.config.limits);
+  await passOn(gateway, ledger, relay, notification).finally(leave);
+}
+
+async function passOn(gateway: Gateway, ledger: Ledger, relay: Relay, { id, read }: Notification): Promise<void> {
+  const { services, setup } = gateway;
   const [callee, caller] = await Promise.all([
     partyStillKnown(setup, relay.scope.callee),
     partyStillKnown(setup, relay.subscriber),
@@ -87,11 +96,11 @@ async function bookmarkOf(
   relay: Relay,
   taskId: string | undefined,
 ): Promise<string | undefined> {
-  if (taskId === undefined) return undefined;
+  if (taskId === undefined) return relay.bookmark;
   const task = await services.tasks.find(relay.scope, taskId);
   if (taskId !== (relay.taskId ?? taskId) || (task && task.owner !== relay.owner)) throw taskNotFound();
   if (await services.relays.isDeleted(relay, taskId)) throw new Refusal('GONE', 'this webhook has been deleted');
-  return task?.bookmark;
+  return task?.bookmark ?? relay.bookmark;
 }
 
 async function deliver({ setup }: Gateway, relay: Relay, payload: Payload): Promise<void> {

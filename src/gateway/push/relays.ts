@@ -25,6 +25,8 @@ const relaySchema = z.object({
   /** For a held call's task: the id by which the subscriber knows it. */
   shownTaskId: z.string().optional(),
   configId: z.string().optional(),
+  /** Where the subscriber's call stood in its chain, for a notification that comes before the first reply. */
+  bookmark: z.string().optional(),
   created: z.number(),
 });
 

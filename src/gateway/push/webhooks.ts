@@ -31,8 +31,9 @@ export interface Subscription {
   readonly access: TaskAccess;
   readonly wire: Wire;
   readonly taskId: string | undefined;
-  /** The URL of the listener at which the agent reaches the gateway. */
   readonly shownTaskId: string | undefined;
+  readonly bookmark: string | undefined;
+  /** The URL of the listener at which the agent reaches the gateway. */
   readonly listenerUrl: string;
 }
 
@@ -40,7 +41,7 @@ export interface Subscription {
 export async function relayWebhook(
   { services, setup }: Gateway,
   webhook: Place,
-  { caller, access, wire, taskId, shownTaskId, listenerUrl }: Subscription,
+  { caller, access, wire, taskId, shownTaskId, bookmark, listenerUrl }: Subscription,
 ): Promise<{ write: Write; refill: Refill }> {
   const authentication = webhook.child('authentication');
   const scheme = authentication?.string('scheme') ?? authentication?.strings('schemes')[0];
@@ -54,7 +55,7 @@ export async function relayWebhook(
 
   const [id, secret] = [randomToken(), randomToken()];
   const parties = { subscriber: caller.name, owner: access.owner, scope: access.scope, wire };
-  const config = { taskId, shownTaskId, configId: webhook.string('configId'), created: services.clock() };
+  const config = { taskId, shownTaskId, bookmark, configId: webhook.string('configId'), created: services.clock() };
   const relayed = { url: `${listenerUrl}/push/${id}`, token: secret, credentials: address.credentials && secret };
   return {
     write: services.relays.put(id, { ...parties, ...address, ...config, scheme, secret }),

@@ -35,7 +35,7 @@ async function claimOrAnswer(call: Decided, messageId: string, carry: Carry): Pr
   // Many may share an address, so what one `anonymous` was told is not for the next.
   if (!call.caller.agent) throw new Refusal('CONFLICT', 'this message id has been used', { status: 409 });
 
-  call.inbound.onLeave(() => call.abandon());
+  call.endWithCaller();
   let outcome = await attempts.outcomeOf(first.id);
   while (outcome === 'open' && !call.abandoned)
     outcome = await sleep(LOOKS_APART).then(() => attempts.outcomeOf(first.id));

@@ -49,13 +49,18 @@ function noSuchTask({ request, callee }: Placed): Refusal {
   return new Refusal('MALFORMED', 'the agent has no push notifications', { protocol: 'PushNotificationNotSupported' });
 }
 
+/** A header whose call's scopes are no longer on record gives none, since they may have been fewer than the caller's. */
+function parentScopes({ lineage: { parent, found }, inbound }: Placed): Scopes {
+  if (parent?.certain) return parent.carried?.scopes;
+  return found === 'header' ? [] : inbound.mandate?.release?.scopes;
+}
+
 function grantedScopes(call: Placed, { scopes, acr, maxAge, rules }: CallDecision, now: number): Scopes {
-  const { parent } = call.lineage;
   return authorize(
     call.caller,
     { require: scopes.require, grant: scopes.grant, acr, maxAge, rules },
     {
-      parent: parent?.certain ? parent.carried?.scopes : call.inbound.mandate?.release?.scopes,
+      parent: parentScopes(call),
       now,
       resourceMetadata: resourceMetadataUrl(call, call.inbound),
     },

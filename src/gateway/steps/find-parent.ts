@@ -36,6 +36,7 @@ export async function findParent(call: Classified): Promise<Placed> {
       caller: { name: caller.name, originates: originates || inbound.mandate !== undefined },
       callee: callee.party.name,
       task: bookmark,
+      resumed: inbound.mandate?.release !== undefined,
       unmarked: !call.setup.marks,
       evidence: {
         messageId: ids.messageId,

@@ -24,13 +24,11 @@ export async function forward(call: Shaped): Promise<Forwarded> {
     limits: setup.config.limits,
   });
   call.atEnd(() => outbound.abort());
-  const endWithCaller = () => call.inbound.onLeave(() => call.abandon());
-  // A caller that gives up waiting will try again, and must then find the first answer.
-  if (!call.claim) endWithCaller();
+  // A caller that gives up waiting will try again, and must then find the first answer, or a stream's first event.
+  if (!call.claim) call.endWithCaller();
   try {
     const answer = await outbound.answer;
     call.forwarded = true;
-    if (call.claim && 'events' in answer) endWithCaller();
     if ('events' in answer) forgetRequest(call);
     else noticeRejection(call, answer.reply.status);
     await services.cohort.join();

@@ -72,8 +72,9 @@ async function prepareRecord(call: Decided, terms: Handoff): Promise<PreparedRec
   const { id, from, callee, scopes, services } = call;
   const receiverKnowsRecords = callee.card?.extensions.some(({ uri }) => uri === HANDOFF) ?? false;
   const known = { from, to: callee.party, scopes, call: id, now: services.clock(), receiverKnowsRecords };
-  const record = prepare(call.subject, terms, call.setup.policy, { ...known, estate: await estateFor(call, terms) });
   const release = call.inbound.mandate?.release;
+  const circumstances = { ...known, estate: await estateFor(call, terms), wasStamped: release !== undefined };
+  const record = prepare(call.subject, terms, call.setup.policy, circumstances);
   return release ? { ...record, ours: release.ours, carried: release.carried } : record;
 }
 

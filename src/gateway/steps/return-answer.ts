@@ -58,7 +58,10 @@ async function returnEvents(
   call.watched.stream();
   for await (const event of events) {
     const { payloads } = await way.pass(event.payload, parse(way, event.payload));
-    if (call.claim) await call.claim.answered(event, true);
+    if (call.claim && !call.claim.isSettled) {
+      await call.claim.answered(event, true);
+      call.endWithCaller();
+    }
     for (const payload of payloads)
       await inbound.send(payload === event.payload ? event : { wire: event.wire, payload });
   }
@@ -79,8 +82,9 @@ function parse(way: WayBack, payload: Payload): Contents {
 const OWNED_RESULTS = new Set<Payload['type']>(['taskList', 'pushConfig', 'pushConfigList', 'empty']);
 
 /** A caller sees its own tasks and its own webhooks, and a webhook that it has deleted is called no more. */
-async function showOwn({ services, access, listing, request, subject }: Forwarded, payload: Payload) {
-  if (listing) await filterList(rootOf(payload), listing, access, services.keyring);
+async function showOwn({ services, setup, access, listing, request, subject, open }: Forwarded, payload: Payload) {
+  const bookmarks = listing && (await filterList(rootOf(payload), listing, access, services.keyring));
+  if (bookmarks && setup.marks) await open.meet(bookmarks);
   if (request.operation === 'DeleteTaskPushNotificationConfig') {
     await services.relays.delete(access.scope, idsOf(subject).taskId ?? '', subject.string('configId') ?? '');
   }

@@ -2,13 +2,14 @@
 import type { HeaderMap, Request } from '../../a2a/exchange.js';
 import { stringifyJson } from '../../a2a/json.js';
 import type { Flows } from '../../content/shaper.js';
+import { mayLeadIn } from '../../handoff/prepare.js';
 import { crossesBoundary } from '../../party.js';
 import type { Delegation } from '../../trust/authority/delegation.js';
 import { isSend } from '../call.js';
 import { episodeKeeper } from '../context/episode-keeper.js';
 import { addChainHeaders, addTraceHeader, endToEndHeaders } from '../headers.js';
 import { notesOfShaping } from '../ledger.js';
-import { relayWebhook, webhooksOf } from '../push/webhooks.js';
+import { relayWebhook, type Subscription, webhooksOf } from '../push/webhooks.js';
 import { listenerOn, openFlows } from '../services.js';
 import { idsOf } from '../tasks/access.js';
 import { type Listing, readListing } from '../tasks/lists.js';
@@ -31,7 +32,8 @@ export async function shapeRequest(call: Admitted): Promise<Shaped> {
   const { services, request, flowDecision, terms } = call;
   const { taskId, contextId } = idsOf(call.subject);
   const { id, open, from: caller, streams } = call;
-  const flows = openFlows(call, { id, root: open.root, caller, callee: call.callee.party, taskId, contextId, streams });
+  const about = { id, root: open.root, caller, callee: call.callee.party, taskId, contextId, streams };
+  const flows = openFlows(call, { mayLead: call.handoff && mayLeadIn(call.handoff, caller), ...about });
   const [webhook] = webhooksOf(request.payload);
   const relayed = webhook && (await relayWebhook(call, webhook, subscriptionOf(call)));
   const shaped = await flows.request.shape(request.payload, flowDecision, call.facts, call.contents);
@@ -60,9 +62,11 @@ function episodeOf(call: Admitted, taskId: string | undefined): Witness | undefi
   return episodeKeeper(call, { ...chain, caller, callee: callee.party, taskId, facts, sent });
 }
 
-function subscriptionOf({ services, caller, callee, access, request, subject, inbound, shownTaskId }: Admitted) {
+function subscriptionOf(call: Admitted): Subscription {
+  const { services, caller, callee, access, request, subject, inbound, shownTaskId, open } = call;
   const ids = { taskId: idsOf(subject).taskId, shownTaskId: shownTaskId ?? inbound.mandate?.release?.id };
-  return { caller, access, wire: request.wire, ...ids, listenerUrl: listenerOn(services, callee.party.side).url };
+  const listenerUrl = listenerOn(services, callee.party.side).url;
+  return { caller, access, wire: request.wire, ...ids, bookmark: open.bookmark(), listenerUrl };
 }
 
 /** The caller gets its own id back whichever the agent saw. */

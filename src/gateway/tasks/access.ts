@@ -7,7 +7,7 @@ import { Refusal } from '../../refusal.js';
 import type { Write } from '../../store/store.js';
 import type { Caller } from '../../trust/identity/caller.js';
 import type { Services } from '../services.js';
-import { OUR_AGENTS, type Ownership, ownerName, type Scope } from './owners.js';
+import { OUR_AGENTS, type Owners, type Ownership, ownerName, type Scope } from './owners.js';
 
 /** What `adoptTasks` says to give a task to whichever of our agents first asks for it. */
 const FIRST_CALLER = 'first-caller';
@@ -64,7 +64,7 @@ export class TaskAccess {
 
   /** Looks up the request's task, and gives where its chain stood if it is the caller's. */
   async bookmark(taskId: string): Promise<string | undefined> {
-    this.#task = await this.#services.tasks.find(this.scope, taskId);
+    this.#task = await this.#findTask(taskId);
     return this.#task?.owner === this.owner ? this.#task.bookmark : undefined;
   }
 
@@ -74,10 +74,10 @@ export class TaskAccess {
     if (referenceTaskIds.length > MOST_REFERENCES) {
       throw new Refusal('TOO_LARGE', `a message may refer to at most ${MOST_REFERENCES} tasks`);
     }
-    const { tasks, contexts } = this.#services;
+    const { contexts } = this.#services;
     [this.#context, ...this.#referenced] = await Promise.all([
-      contextId === undefined ? undefined : contexts.find(this.scope, contextId),
-      ...referenceTaskIds.map((id) => tasks.find(this.scope, id)),
+      contextId === undefined ? undefined : contexts.findAgainst(this.#contextOwner, this.scope, contextId),
+      ...referenceTaskIds.map((id) => this.#findTask(id)),
     ]);
   }
 
@@ -93,18 +93,30 @@ export class TaskAccess {
     if (this.#context && this.#context.owner !== this.#contextOwner)
       throw callDenied('the context belongs to another caller');
     this.#knownContexts.push(contextId);
-    return this.#context ? [] : [this.#services.contexts.claim(this.scope, contextId, this.#contextOwner)];
+    return this.#context ? [] : [this.#claim(this.#services.contexts, contextId, this.#contextOwner)];
   }
 
-  async sees(taskId: string | undefined): Promise<boolean> {
-    return taskId !== undefined && this.#mayUse(await this.#services.tasks.find(this.scope, taskId));
+  /** For a task in a list: `undefined` if the caller may not see it. */
+  async sight(taskId: string | undefined): Promise<Pick<Ownership, 'bookmark'> | undefined> {
+    if (taskId === undefined) return undefined;
+    const task = await this.#findTask(taskId);
+    return this.#mayUse(task) ? { bookmark: task?.bookmark } : undefined;
   }
 
   /** Gives the caller the task and the context that a reply names, unless they are someone's already. */
   adopt({ taskId, contextId }: Ids, bookmark: () => string | undefined): void {
     const { tasks, contexts, store } = this.#services;
-    if (isNew(this.#knownTasks, taskId)) store.defer([tasks.claim(this.scope, taskId, this.owner, bookmark())]);
-    if (isNew(this.#knownContexts, contextId)) store.defer([contexts.claim(this.scope, contextId, this.#contextOwner)]);
+    if (isNew(this.#knownTasks, taskId)) store.defer([this.#claim(tasks, taskId, this.owner, bookmark())]);
+    if (isNew(this.#knownContexts, contextId)) store.defer([this.#claim(contexts, contextId, this.#contextOwner)]);
+  }
+
+  #findTask(taskId: string): Promise<Ownership | undefined> {
+    return this.#services.tasks.findAgainst(this.owner, this.scope, taskId);
+  }
+
+  #claim(owners: Owners, id: string, owner: string, bookmark?: string): Write {
+    owners.publish(this.scope, id, owner);
+    return owners.claim(this.scope, id, owner, bookmark);
   }
 
   #mayUse(task: Ownership | undefined): boolean {

@@ -22,9 +22,15 @@ export function readListing(params: Place, access: TaskAccess, keyring: Keyring)
   return { contextId: params.string('contextId'), isFirstPage: token === undefined };
 }
 
-export async function filterList(list: Place, listing: Listing, access: TaskAccess, keyring: Keyring): Promise<void> {
+/** Gives the bookmarks of the tasks that stay. */
+export async function filterList(
+  list: Place,
+  listing: Listing,
+  access: TaskAccess,
+  keyring: Keyring,
+): Promise<string[]> {
   const tasks = list.children('tasks');
-  const seen = await Promise.all(tasks.map((task) => access.sees(task.string('taskId'))));
+  const seen = await Promise.all(tasks.map((task) => access.sight(task.string('taskId'))));
   const kept = tasks.filter((_, index) => seen[index]).map(({ node }) => node);
   const next = list.string('nextPageToken');
   const hidesSome = kept.length < tasks.length;
@@ -36,6 +42,7 @@ export async function filterList(list: Place, listing: Listing, access: TaskAcce
 
   // The agent's total counts pages that we have not seen. Where those may be others', we give what we know of.
   const isWhole = listing.isFirstPage && next === undefined;
-  const totalHolds = !hidesSome && (isWhole || listing.contextId !== undefined);
+  const totalHolds = !hidesSome && (isWhole || (listing.contextId !== undefined && kept.length > 0));
   if (!totalHolds && list.get('totalSize') !== undefined) list.set('totalSize', kept.length + (next ? 1 : 0));
+  return seen.flatMap((task) => task?.bookmark ?? []);
 }

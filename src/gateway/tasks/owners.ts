@@ -22,6 +22,9 @@ export interface Scope {
   readonly tenant: string;
 }
 
+/** An id that is claimed for a tenant is noted under this one too. */
+const ANY_TENANT = '*';
+
 /** Our own agents own their contexts together. No agent can have this name. */
 export const OUR_AGENTS = '(internal)';
 
@@ -59,6 +62,21 @@ export class Owners {
       this.#store.defer([this.#table.put(this.digest(scope, id), { ...found, written: this.#clock() }, this.#memory)]);
     }
     return found;
+  }
+
+  /**
+   * An agent may ignore tenants, so an id that nobody has in this one is still another's if it is so in any other.
+   * That is all it finds there: to own an id in one tenant gives nothing in the next.
+   */
+  async findAgainst(owner: string, scope: Scope, id: string): Promise<Ownership | undefined> {
+    const tenants = [...new Set([scope.tenant, '', ANY_TENANT])];
+    const [here, ...elsewhere] = await Promise.all(tenants.map((tenant) => this.find({ ...scope, tenant }, id)));
+    return here ?? elsewhere.find((ownership) => ownership && ownership.owner !== owner);
+  }
+
+  /** Goes with each claim, so that `findAgainst` sees it from other tenants. */
+  publish(scope: Scope, id: string, owner: string): void {
+    if (scope.tenant !== '') this.#store.defer([this.claim({ ...scope, tenant: ANY_TENANT }, id, owner)]);
   }
 
   /** A write that holds only if nobody owns the id yet. */

@@ -17,6 +17,8 @@ export const holdSchema = z.object({
   detail: z.string().optional(),
   terms: holdTermsSchema,
   approvedBy: z.array(z.string()).readonly(),
+  /** How often it has come back from `sending` for further approvals. */
+  returns: z.number().optional(),
   rejectedBy: z.string().optional(),
   /** One of the answers that the record's question allows. */
   answer: z.string().optional(),

@@ -17,6 +17,7 @@ export type NewHold = Omit<Hold, 'id' | 'state' | 'approvedBy' | 'created' | 'ch
 export const newHoldId = () => HOLD_PREFIX + randomUUID();
 
 const queueOf = ({ from }: Hold): Key => ({ space: OPEN_BY_CALLER, id: from });
+const announcing = ({ id, changed }: Hold): Write => schedule({ business: 'announcement', id, due: changed }, changed);
 
 export class Holds {
   readonly #store: Store;
@@ -43,7 +44,7 @@ export class Holds {
       this.#holds.put(id, hold, ttl),
       ...(call ? [this.#calls.put(id, call, ttl)] : []),
       ...this.#business(hold),
-      schedule({ business: 'announcement', id, due: now }, now),
+      announcing(hold),
     ]);
     if (ok) return hold;
     const options = { detail: `holds.perCaller is ${most}`, headers: { 'retry-after': '60' } };
@@ -73,6 +74,7 @@ export class Holds {
       if (!stored || !changes) return { hold: undefined };
       const next = { ...stored.row, ...changes, changed: this.#clock() };
       const writes = [this.#holds.put(id, next, this.#ttlOf(next), unchanged(stored)), ...this.#business(next)];
+      if (next.state === 'waiting' && stored.row.state !== 'waiting') writes.push(announcing(next));
       return (await this.#store.commit(writes)).ok ? { hold: next } : undefined;
     });
     return hold;

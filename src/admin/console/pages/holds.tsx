@@ -66,7 +66,8 @@ function Hold({ hold, onAnswer }: { hold: ShownHold; onAnswer(hold: ShownHold): 
         {hold.record && <JsonText title="The record" text={hold.record} />}
       </div>
       <Alert>{error}</Alert>
-      {hold.mayAnswer && (
+      {hold.abridged && <p>Its content is shown when earlier holds have been answered.</p>}
+      {hold.mayAnswer && !hold.abridged && (
         <div class="fields">
           {answer !== undefined && (
             <Field label="Your answer" value={answer} choices={hold.answers} onChange={setAnswer} />
