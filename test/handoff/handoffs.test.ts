@@ -5,6 +5,7 @@ import { startAgent, textOf } from '../support/agents.js';
 import { collect } from '../support/clients.js';
 import { ADMIN_TOKEN, OPEN_POLICY, startGateway } from '../support/gateway.js';
 import { latch } from '../support/latch.js';
+import { envelope, openStream, sendJson, startRawAgent } from '../support/raw-agent.js';
 
 const NAMES = ['a', 'b', 'c', 'aware', 'strict', 'picky', 'fallback', 'typed', 'patient', 'acme'];
 const JOB = { intent: 'Book the venue', constraints: ['Spend at most 500 euros', { text: 'No Fridays', met: true }] };
@@ -17,6 +18,7 @@ const policy = (inferred = false) => ({
     ...['b', 'c', 'aware', 'acme'].map((callee) => rule(callee, { carry, inferred })),
     rule('strict', { require: carry, schema: 'order@1' }),
     rule('picky', { require: ['evidence'], onFailure: { route: 'fallback' } }),
+    rule('raw', {}),
     rule('typed', { resultSchema: 'quote@1' }),
     rule('patient', { onExpiry: 'hold' }),
     { id: 'wait', caller: { agent: 'b' }, callee: { agent: 'strict' }, hold: {} },
@@ -51,8 +53,8 @@ let agents;
 beforeAll(async () => {
   const card = { capabilities: { streaming: true, extensions: [{ uri: HANDOFF }] } };
   const started = NAMES.map(async (name) => [name, await startAgent({ name, card: name === 'aware' ? card : {} })]);
-  agents = Object.fromEntries(await Promise.all(started));
-  const listed = NAMES.map((name) => [
+  agents = { ...Object.fromEntries(await Promise.all(started)), raw: await startRawAgent() };
+  const listed = Object.keys(agents).map((name) => [
     name,
     { side: name === 'acme' ? 'external' : 'internal', ...agents[name].config },
   ]);
@@ -356,20 +358,21 @@ describe('a repeated message id', () => {
   });
 
   test('finds the task of a stream whose caller left before the first event', async () => {
-    const [arrived, go, impatience] = [latch(), latch(), new AbortController()];
-    agents.b.execute = async ({ artifact }) => {
-      arrived.resolve();
-      await go.promise;
-      artifact('paid');
+    const task = { id: 'slow', contextId: 'c', status: { state: 'TASK_STATE_COMPLETED' } };
+    let sendEvent;
+    agents.raw.answer = (res) => {
+      if (sendEvent) sendJson(res, envelope(task));
+      sendEvent ??= openStream(res);
     };
-    const first = collect((await gateway.client('planner', 'b', { signal: impatience.signal })).stream(message('m-6')));
-    await arrived.promise;
+    const impatience = new AbortController();
+    const client = await gateway.client('planner', 'raw', { signal: impatience.signal });
+    const first = collect(client.stream(message('m-6')));
+    await expect.poll(() => sendEvent).toBeDefined();
     impatience.abort();
     await expect(first).rejects.toThrow();
     await new Promise((resolve) => setTimeout(resolve, 100));
-    go.resolve();
-    expect((await send('planner', 'b', message('m-6'))).task.id).toBeDefined();
-    expect(agents.b.messages).toHaveLength(1);
+    sendEvent(envelope({ task }));
+    expect((await send('planner', 'raw', message('m-6'))).task.id).toBe('slow');
   });
 
   test('is sent if the first was refused before it left', async () => {
