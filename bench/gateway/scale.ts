@@ -51,12 +51,13 @@ export const SCALINGS = {
     await growth(run, 'The size of the policy', await Promise.all(cases));
   },
 
+  /** In long bursts, since a call that a burst cuts off is paid for and not counted. */
   async sizes(run: Run) {
     const cases = Object.entries({ '10 KB': 1e4, '100 KB': 1e5, '1 MB': 1e6, '10 MB': 1e7 }).map(
       async ([name, bytes]) => {
         return [
           await startCustoms(run.agent, { name }),
-          { body: message(bytes), connections: 1, seconds: run.seconds },
+          { body: message(bytes), connections: 1, seconds: 5 * run.seconds },
         ] as const;
       },
     );

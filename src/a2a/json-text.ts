@@ -3,11 +3,14 @@
 export interface TextSurvey {
   readonly depth: number;
   readonly keys: number;
+  /** At all depths. An empty object or list counts twice. */
+  readonly values: number;
   /** `JSON.parse` would change a number's text or might move a key. */
   readonly needsExact: boolean;
 }
 
 const QUOTE = 0x22;
+const COMMA = 0x2c;
 const MINUS = 0x2d;
 const COLON = 0x3a;
 const BACKSLASH = 0x5c;
@@ -15,13 +18,14 @@ const BACKSLASH = 0x5c;
 const isDigit = (code: number): boolean => code >= 0x30 && code <= 0x39;
 const opens = (code: number): boolean => code === 0x5b || code === 0x7b;
 const closes = (code: number): boolean => code === 0x5d || code === 0x7d;
-const separates = (code: number): boolean => code <= 0x20 || code === 0x2c || code === COLON;
+const separates = (code: number): boolean => code <= 0x20 || code === COMMA || code === COLON;
 
 /** Takes linear time on any text, valid or not. */
 export function surveyText(text: string): TextSurvey {
   let level = 0;
   let depth = 0;
   let keys = 0;
+  let values = 1;
   let needsExact = false;
   let lastStringStart = 0;
   for (let at = 0; at < text.length; at++) {
@@ -32,7 +36,10 @@ export function surveyText(text: string): TextSurvey {
     } else if (code === COLON) {
       keys++;
       needsExact ||= isDigit(lastStringStart) || lastStringStart === BACKSLASH;
+    } else if (code === COMMA) {
+      values++;
     } else if (opens(code)) {
+      values++;
       depth = Math.max(depth, ++level);
     } else if (closes(code)) {
       level--;
@@ -42,7 +49,7 @@ export function surveyText(text: string): TextSurvey {
       at += number.length - 1;
     }
   }
-  return { depth, keys, needsExact };
+  return { depth, keys, values, needsExact };
 }
 
 /** Each call gives the next bracket, string or literal of valid JSON. */

@@ -32,11 +32,28 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
 }
 
-export function parseJson(text: string, maxDepth = 128): Json {
-  const survey = surveyText(text);
-  if (survey.depth > maxDepth) {
-    throw new Refusal('TOO_LARGE', `JSON is nested more than ${maxDepth} deep`, { detail: 'limits.depth' });
+/** A value costs far more memory than its text, so the size of a body is no bound on what parsing it takes. */
+export interface Bounds {
+  readonly depth: number;
+  readonly values: number;
+}
+
+/** For what the gateway has stored, which passed its limits then. */
+export const UNBOUNDED: Bounds = { depth: Number.POSITIVE_INFINITY, values: Number.POSITIVE_INFINITY };
+const USUAL: Bounds = { depth: 128, values: 2_000_000 };
+
+export function checkBounds(found: Bounds, { depth, values }: Bounds): void {
+  if (found.depth > depth) {
+    throw new Refusal('TOO_LARGE', `the content is nested more than ${depth} deep`, { detail: 'limits.depth' });
   }
+  if (found.values > values) {
+    throw new Refusal('TOO_LARGE', `the content has more than ${values} values`, { detail: 'limits.values' });
+  }
+}
+
+export function parseJson(text: string, bounds = USUAL): Json {
+  const survey = surveyText(text);
+  checkBounds(survey, bounds);
   let value: Json;
   try {
     value = JSON.parse(text);
@@ -69,18 +86,29 @@ export function cloneJson<Value extends Json>(value: Value): Value {
 export function objectOf(entries: readonly (readonly [string, Json])[]): JsonObject {
   const object: JsonObject = Object.fromEntries(entries);
   if (!entries.some(([key]) => /^\d+$/.test(key))) return object;
-  const order = new Set<string | symbol>(entries.map(([key]) => key));
-  return new Proxy(object, {
-    ownKeys: () => [...order],
-    defineProperty(target, key, descriptor) {
-      order.add(key);
-      return Reflect.defineProperty(target, key, descriptor);
-    },
-    deleteProperty(target, key) {
-      order.delete(key);
-      return Reflect.deleteProperty(target, key);
-    },
-  });
+  return new Proxy(object, new KeyOrder(entries.map(([key]) => key)));
+}
+
+class KeyOrder implements ProxyHandler<JsonObject> {
+  readonly #keys: Set<string | symbol>;
+
+  constructor(keys: readonly string[]) {
+    this.#keys = new Set(keys);
+  }
+
+  ownKeys(): (string | symbol)[] {
+    return [...this.#keys];
+  }
+
+  defineProperty(target: JsonObject, key: string | symbol, descriptor: PropertyDescriptor): boolean {
+    this.#keys.add(key);
+    return Reflect.defineProperty(target, key, descriptor);
+  }
+
+  deleteProperty(target: JsonObject, key: string | symbol): boolean {
+    this.#keys.delete(key);
+    return Reflect.deleteProperty(target, key);
+  }
 }
 
 function mapNumbers(value: Json, map: (number: ExactNumber) => Json): Json {

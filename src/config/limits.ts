@@ -8,12 +8,15 @@ export const limits = z.strictObject({
   event: size.prefault('32MiB').describe('One event of a stream.'),
   card: size.prefault('1MiB').describe('An agent card.'),
   depth: count.max(1000).default(128).describe('Nesting of JSON.'),
+  values: count.default(2_000_000).describe('Values in one body or event: each object, list, string and number.'),
   headers: size.prefault('16KiB').describe("A request's headers."),
   receive: duration.prefault('30s').describe('How long a caller may take to send its request.'),
   reply: duration.prefault('5m').describe('How long an agent may take to answer, or to open its stream.'),
   openCalls: count.default(4096).describe('Calls of one caller in flight at one replica.'),
   openStreams: count.default(16384).describe('Streams of one caller at one replica.'),
-  bytesInFlight: size.prefault('512MiB').describe('All bodies that one replica holds at a time.'),
+  bytesInFlight: size
+    .prefault('512MiB')
+    .describe("All bodies that one replica holds at a time. Outsiders' requests leave a quarter free."),
   failedLogins: count.default(60).describe('Wrong credentials from one address in a minute.'),
 });
 

@@ -73,6 +73,9 @@ export function parseYaml(file: string, text: string, secretKeys?: RegExp): Yaml
       diagnostics.push(errorAt(at, describeSyntax(fault), syntaxFix(fault, at.excerpt ?? '')));
       continue;
     }
+    const traps = SIGN_OF_A_TRAP.test(text) ? trapsIn(document, place) : [];
+    diagnostics.push(...traps);
+    if (traps.length > 0) continue;
     try {
       // Through JSON, so that no two places share an object by an alias, and no alias holds itself.
       const value: unknown = JSON.parse(JSON.stringify(document.toJS()));
@@ -83,6 +86,24 @@ export function parseYaml(file: string, text: string, secretKeys?: RegExp): Yaml
     }
   }
   return { text, documents, diagnostics };
+}
+
+const SIGN_OF_A_TRAP = /\\b|!\s/;
+
+/** Valid YAML that silently means something else than its author did. */
+function trapsIn(document: Document, place: (start: number, end: number) => Place): Diagnostic[] {
+  const traps: Diagnostic[] = [];
+  visit(document, {
+    Scalar(_role, { tag, type, source = '', range }) {
+      const complain = (cause: string, fix: string) =>
+        traps.push(errorAt(place(range?.[0] ?? 0, range?.[1] ?? 0), cause, fix));
+      if (tag === '!') complain('YAML drops the `!` before this', 'put the whole value in single quotes');
+      if (type === 'QUOTE_DOUBLE' && source.includes('\b')) {
+        complain('between double quotes, `\\b` is a backspace', 'a backslash stays as it is between single quotes');
+      }
+    },
+  });
+  return traps;
 }
 
 function describeSyntax({ code, message }: YAMLError): string {

@@ -1,12 +1,10 @@
 // Parts as one body that any HTTP client can read, and back again, so that the rules can look at them once more.
 import { z } from 'zod';
-import { isObject, parseJson, stringifyJson } from '../a2a/json.js';
+import { isObject, parseJson, stringifyJson, UNBOUNDED } from '../a2a/json.js';
 import { type Part, readPart, writePart } from '../a2a/parts.js';
 import { Place } from '../a2a/place.js';
 
 const GAP = '\n\n';
-/** Whatever is stored has passed `limits.depth` already. */
-const ANY_DEPTH = Number.POSITIVE_INFINITY;
 
 export const layoutSchema = z.object({
   mediaType: z.string(),
@@ -45,7 +43,7 @@ export function toDocument(parts: readonly Part[]): Document {
 export function toParts({ layout, body }: Document): Part[] {
   const { pieces, mediaType, filename } = layout;
   if (!pieces) {
-    const list = parseJson(body.toString(), ANY_DEPTH);
+    const list = parseJson(body.toString(), UNBOUNDED);
     const nodes = isObject(list) && Array.isArray(list.parts) ? list.parts.filter(isObject) : [];
     return nodes.map((node) => readPart(new Place('1.0', 'part', node)));
   }
@@ -55,7 +53,7 @@ export function toParts({ layout, body }: Document): Part[] {
     const bytes = body.subarray(at, at + size);
     at += size + GAP.length;
     if (kind === 'text') return { kind, text: bytes.toString(), ...about };
-    if (kind === 'data') return { kind, data: parseJson(bytes.toString(), ANY_DEPTH), ...about };
+    if (kind === 'data') return { kind, data: parseJson(bytes.toString(), UNBOUNDED), ...about };
     return { kind, bytes: bytes.toString('base64'), ...about };
   });
 }

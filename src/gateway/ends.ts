@@ -39,8 +39,8 @@ export interface Mandate {
 export interface Inbound extends Connection {
   /** Only for a call that the gateway makes itself. */
   readonly mandate?: Mandate;
-  /** Reads the body within the limits and parses it, once. Rejects with a refusal. */
-  read(): Promise<{ readonly target: Target; readonly request: Request }>;
+  /** Reads the body within the limits and `most` bytes, and parses it, once. Rejects with a refusal. */
+  read(most?: number): Promise<{ readonly target: Target; readonly request: Request }>;
   /** Runs `listener` if the caller leaves before the call has ended, at once if it already has. */
   onLeave(listener: () => void): void;
   /** Answers and ends, in the caller's own binding and version. */

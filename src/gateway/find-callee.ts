@@ -15,6 +15,7 @@ import { type Gateway, openFlows } from './services.js';
 
 export async function findCallee(gateway: Gateway, ledger: Ledger, from: Party, target: Target): Promise<Callee> {
   const { setup } = gateway;
+  if ('origin' in target && from.side !== 'internal') throw callDenied('`/via` is for our own agents');
   const url = 'origin' in target ? new URL(target.origin + target.path) : undefined;
   const name = 'agent' in target ? target.agent : url && setup.directory.listedAt(url);
   if (url && name === undefined) {

@@ -5,6 +5,7 @@ import type { Gateway } from './services.js';
 import { answerRepeat } from './steps/answer-repeat.js';
 import { auditRequest } from './steps/audit-request.js';
 import { checkChain } from './steps/check-chain.js';
+import { checkTenant } from './steps/check-tenant.js';
 import { classifyBoth } from './steps/classify-both.js';
 import { decide } from './steps/decide.js';
 import { findParent } from './steps/find-parent.js';
@@ -29,6 +30,7 @@ export async function carry(gateway: Gateway, inbound: Inbound): Promise<Call> {
     const classified = await classifyBoth(parsed);
     const placed = await findParent(classified);
     const decided = await decide(placed);
+    await checkTenant(decided);
     if (await answerRepeat(decided, carry)) return call;
     const prepared = await prepareHandoff(decided);
     const admitted = await checkChain(prepared);

@@ -26,7 +26,7 @@ export async function answerPlainly(
   answer: (ledger: Ledger, share: Share) => Promise<void>,
 ): Promise<void> {
   const ledger = new Ledger(gateway, event);
-  const share = new Share(gateway.services.inFlight);
+  const share = new Share(gateway.services.inFlight, side);
   try {
     await answer(ledger, share);
   } catch (error) {

@@ -46,6 +46,15 @@ function needingRestart(config: Config): Record<string, unknown> {
   return { listen, 'limits.headers': config.limits.headers, ...services };
 }
 
+/** A save that failed looks like this, and would take that file's rules away. */
+function checkNoneEmptied(before: Policy, after: Policy): void {
+  const hadRules = (file: string) => before.files.includes(file) && !before.blanks.some((one) => one.file === file);
+  const faults = after.blanks
+    .filter(({ file }) => hadRules(file))
+    .map((one) => ({ ...one, severity: 'error' as const }));
+  if (faults.length > 0) throw new InvalidFiles(faults, after.files);
+}
+
 export class Reloads {
   /** Until a reload succeeds. */
   failure: FailedReload | undefined;
@@ -77,6 +86,7 @@ export class Reloads {
     try {
       const { config, policy } = loadFiles(before.config.file, this.#options);
       this.#watch.follow([...config.files, ...policy.files], began);
+      checkNoneEmptied(before.policy, policy);
       this.#enact(buildSetup(services, config, policy, before));
     } catch (error) {
       if (error instanceof InvalidFiles) this.#watch.add(error.files, began);

@@ -1,7 +1,7 @@
 // What an agent sends back passes here, be it a reply, an event of a stream or a push notification:
 // parse -> decide the flow -> shape content -> audit.
 import type { HeaderMap } from '../a2a/exchange.js';
-import { subjectOf } from '../a2a/place.js';
+import { rootOf, subjectOf } from '../a2a/place.js';
 import type { Operation, Payload } from '../a2a/protocol.js';
 import { phaseOf, stateOf } from '../a2a/states.js';
 import { type Contents, NO_CONTENTS, walk } from '../a2a/walk.js';
@@ -10,7 +10,7 @@ import type { Change } from '../change.js';
 import { revealIds } from '../content/aliases.js';
 import type { Flow } from '../content/flow.js';
 import { crossesBoundary, type Party } from '../party.js';
-import { decideBareFlow, decideFlow } from '../policy/decide-flow.js';
+import { decideBareFlow, decideFlow, decideListFlow } from '../policy/decide-flow.js';
 import type { Facts, FlowDecision } from '../policy/decision.js';
 import { factsOf } from '../policy/facts.js';
 import { endToEndHeaders } from './headers.js';
@@ -61,7 +61,10 @@ export class WayBack {
     const { callee, caller, flow, open, witnesses } = this.#course;
     const { policy, marks: usesMarks } = this.#gateway.setup;
     const facts = this.#facts(contents, usesMarks ? await open.marks() : []);
-    const decision = decideFlow(policy, callee, caller, facts);
+    const [first, ...others] = tasksIn(payload).map((task) => this.#facts(walk(task), facts.marks));
+    const decision = first
+      ? decideListFlow(policy, callee, caller, [first, ...others])
+      : decideFlow(policy, callee, caller, facts);
     this.#ledger.notes.rules = decision.rules;
     if (usesMarks && !decision.refusal) await open.mark(decision.plan.mark);
     this.#notice(payload);
@@ -114,4 +117,10 @@ export class WayBack {
     if (ids.taskId && state) this.#course.open.sawTask(ids.taskId, ids.contextId, phaseOf(state));
     this.#course.adopt(ids);
   }
+}
+
+/** Conditions are asked about each task of a list, as they would be if it were read alone. */
+function tasksIn(payload: Payload): Payload[] {
+  const tasks = payload.type === 'taskList' ? rootOf(payload).children('tasks') : [];
+  return tasks.map(({ node }) => ({ type: 'task', dialect: payload.dialect, body: node }));
 }

@@ -1,6 +1,6 @@
 // `carry`: what an agent was handed is put back where it hands the work on without it.
 import { z } from 'zod';
-import { isObject, type Json, type JsonObject, parseJson, stringifyJson } from '../a2a/json.js';
+import { isObject, type Json, type JsonObject, parseJson, stringifyJson, UNBOUNDED } from '../a2a/json.js';
 import { Refusal } from '../refusal.js';
 import { canonical, keyOf } from './record.js';
 
@@ -40,7 +40,7 @@ function wordsOf(value: Json): string {
 }
 
 const labelOf = ({ field, value }: Item) => `${field} ${wordsOf(value)}`;
-const recordOf = ({ record }: Estate) => parseJson(record, Number.POSITIVE_INFINITY) as JsonObject;
+const recordOf = ({ record }: Estate) => parseJson(record, UNBOUNDED) as JsonObject;
 
 /** Changes the record, and gives the items that it put back. */
 export function putBack(record: JsonObject, estate: Estate, fields: readonly string[]): Item[] {

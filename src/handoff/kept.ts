@@ -1,6 +1,6 @@
 // The forms in which a call, its caller and a reply wait in the store.
 import { z } from 'zod';
-import { type JsonObject, parseJson, stringifyJson } from '../a2a/json.js';
+import { type JsonObject, parseJson, stringifyJson, UNBOUNDED } from '../a2a/json.js';
 import type { Payload } from '../a2a/protocol.js';
 
 export const wireSchema = z.object({ binding: z.enum(['jsonrpc', 'rest', 'grpc']), version: z.enum(['1.0', '0.3']) });
@@ -33,5 +33,5 @@ export function keepPayload({ type, dialect, body, extra }: Payload): string {
 
 /** The text was written by `keepPayload`, and sealed since. */
 export function keptPayload(text: string): Payload {
-  return parseJson(text, Number.POSITIVE_INFINITY) as JsonObject & Payload;
+  return parseJson(text, UNBOUNDED) as JsonObject & Payload;
 }

@@ -6,7 +6,7 @@ import { mayCall } from './decide-call.js';
 import { callDifferences, type Difference, flowDifferences, type Versions, withoutRepeats } from './differences.js';
 import { likeness } from './likeness.js';
 import type { Policy } from './policy.js';
-import { ANY_AGENT, cardStates, evidenceOf, type Roster, standIns } from './population.js';
+import { ANY_AGENT, cardStates, evidenceOf, type Roster, signersAt, standIns } from './population.js';
 import { classify } from './tiers.js';
 
 export interface Setup {
@@ -40,9 +40,19 @@ export function subjectsOf({ before, after }: Versions<Setup>): Subject[] {
       ),
     ),
   );
-  const others = standIns([...before.policy.tiers, ...after.policy.tiers]).map((evidence) =>
-    judged(evidence, evidence),
+  const signingOrigins = [before, after].flatMap(({ roster }) =>
+    Object.values(roster.signers).flatMap((one) => one.origins),
   );
+  const others = standIns([...before.policy.tiers, ...after.policy.tiers]).flatMap((evidence) => {
+    const { origin: named, signedBy } = evidence;
+    const at = (origin: string, { roster }: Setup) => ({
+      ...evidence,
+      origin,
+      signedBy: signersAt(origin, signedBy, roster),
+    });
+    const origins = signedBy.length === 0 ? [] : named ? [named] : signingOrigins;
+    return [judged(evidence, evidence), ...origins.map((origin) => judged(at(origin, before), at(origin, after)))];
+  });
   const key = ({ before: old, after: now }: Subject) => [now.name, now.side, old.tier, now.tier].join(' ');
   return [...new Map([...configured, ...others].map((subject) => [key(subject), subject])).values()];
 }
@@ -62,7 +72,7 @@ export function comparePairs(setups: Versions<Setup>, now: number): PairChange[]
     for (const to of subjects) {
       if (from.after.name === to.after.name && from.after.name !== ANY_AGENT) continue;
       const key = `${keyOf(from, to)} ${keyOf(to, from)}`;
-      const answer = answers.get(key) ?? comparePair(policy, from, to, now);
+      const answer = answers.get(key) ?? compareOverTime(policy, from, to, now);
       answers.set(key, answer);
       for (const kind of ['call', 'flow'] as const) {
         if (answer[kind].length > 0) changes.push({ kind, from, to, differences: answer[kind] });
@@ -70,6 +80,33 @@ export function comparePairs(setups: Versions<Setup>, now: number): PairChange[]
     }
   }
   return changes;
+}
+
+/** Now, and again whenever an exception lapses: one that lasts longer than it did differs only from then on. */
+function compareOverTime(policy: Versions<Policy>, from: Subject, to: Subject, now: number) {
+  const found = comparePair(policy, from, to, now);
+  const seen = new Set([...found.call, ...found.flow].map((difference) => JSON.stringify(difference)));
+  for (const moment of lapsesBetween(policy, from, to, now)) {
+    const later = comparePair(policy, from, to, moment);
+    for (const kind of ['call', 'flow'] as const) {
+      for (const difference of later[kind].filter((one) => !seen.has(JSON.stringify(one)))) {
+        seen.add(JSON.stringify(difference));
+        found[kind].push({ ...difference, what: `${difference.what}, from ${new Date(moment).toISOString()}` });
+      }
+    }
+  }
+  return found;
+}
+
+function lapsesBetween(policy: Versions<Policy>, from: Subject, to: Subject, now: number): number[] {
+  const candidates = (['before', 'after'] as const).flatMap((age) => {
+    const { callPairs, flowPairs } = policy[age];
+    return [...callPairs.of(from[age], to[age]).candidates, ...flowPairs.of(from[age], to[age]).candidates];
+  });
+  const lapses = candidates
+    .flatMap(({ exceptions }) => exceptions.map(({ until = now }) => until))
+    .filter((at) => at > now);
+  return [...new Set(lapses)].sort((one, other) => one - other);
 }
 
 function comparePair(policy: Versions<Policy>, from: Subject, to: Subject, now: number) {

@@ -10,6 +10,7 @@ import { mergeTerms } from './call-terms.js';
 import { Variables } from './condition.js';
 import { flowStandings, needsFlowRule } from './decide-flow.js';
 import type { CallDecision, Facts } from './decision.js';
+import { bareFacts } from './facts.js';
 import type { Candidate } from './pairs.js';
 import type { Policy } from './policy.js';
 import { callDenied, conditionsFailed, describe, noWayOut } from './refusals.js';
@@ -17,6 +18,9 @@ import { caseKey, failures, holding, idsOf, type Standing, standingOf } from './
 
 const TERMS_OF_ANY_CALL = ['rate', 'scopes', 'details', 'acr', 'maxAge'] as const;
 const TERMS_OF_A_SEND = [...TERMS_OF_ANY_CALL, 'hops', 'handoff', 'hold'] as const;
+
+/** The variables that have no value until there is a message. */
+const OF_A_MESSAGE = ['operation', 'hops', 'marks', 'data', 'metadata'];
 
 /** What is asked of the call rules. */
 export interface CallCase {
@@ -40,13 +44,18 @@ export function decideCall(policy: Policy, caller: Party, callee: Party, facts: 
 
 /** Whether the call rules could let this caller do anything at all with this callee, given the right message. */
 export function mayCall(policy: Policy, caller: Party, callee: Party, now: number, only?: Permission): boolean {
-  const standings = policy.callPairs.of(caller, callee).candidates.map((one) => standingOf(one, now, true));
-  const rules = holding(standings, 'enforce').map(({ rule }) => rule);
-  return (only ? [only] : PERMISSIONS).some(
-    (permission) =>
-      rules.some((rule) => grants(rule, caller, callee, permission)) &&
-      !rules.some((rule) => !rule.when && refuses(rule, permission)),
-  );
+  const { candidates } = policy.callPairs.of(caller, callee);
+  const hangsOnMessage = ({ rule }: Candidate<CallRule>) => OF_A_MESSAGE.some((name) => rule.when?.reads.has(name));
+  const certain = candidates.filter((one) => !hangsOnMessage(one));
+  const hoped = candidates.filter(hangsOnMessage).map((one) => standingOf(one, now, true));
+  return (only ? [only] : PERMISSIONS).some((permission) => {
+    const known = callStandings(certain, caller, callee, bareFacts({ now, permission, operation: '', hops: 0 }));
+    return (
+      holding([...known, ...hoped], 'enforce').some(({ rule }) => grants(rule, caller, callee, permission)) &&
+      !holding(known, 'enforce').some(({ rule }) => refuses(rule, permission)) &&
+      failures(known, 'enforce').length === 0
+    );
+  });
 }
 
 /** What refuses a call that its own permission allows. A message that brings a webhook needs `push` too. */

@@ -22,6 +22,24 @@ export function decideFlow(policy: Policy, from: Party, to: Party, facts: Facts)
   return pair.decision(caseKey(standings), () => concludeFlow(policy, from, to, standings, true));
 }
 
+/** For a list. A rule applies to all of it if it holds for any item, and what refuses one item refuses all. */
+export function decideListFlow(
+  policy: Policy,
+  from: Party,
+  to: Party,
+  items: readonly [Facts, ...Facts[]],
+): FlowDecision {
+  const pair = policy.flowPairs.of(from, to);
+  const conclude = (standings: readonly Standing<FlowRule>[]) =>
+    pair.decision(caseKey(standings), () => concludeFlow(policy, from, to, standings, true));
+  if (!pair.varies) return decideFlow(policy, from, to, items[0]);
+  const each = items.map((facts) => flowStandings<FlowRule>(pair.candidates, from, to, facts));
+  const refused = each.map(conclude).find(({ refusal }) => refusal);
+  const either = (some: Standing<FlowRule>[], others: Standing<FlowRule>[]) =>
+    some.map((standing, at) => (standing.outcome === true ? standing : (others[at] ?? standing)));
+  return refused ?? conclude(each.reduce(either));
+}
+
 /**
  * For a card, or the headers of a stream, where there is no message that a condition could ask about. One that throws
  * is taken to hold, so that its rule still protects; but it denies nothing, or no card could be read.

@@ -11,6 +11,11 @@ export interface Circumstances {
   readonly now: number;
 }
 
+/** For a question that is asked with no message at hand. */
+export function bareFacts(known: Pick<Facts, 'now' | 'permission' | 'operation' | 'hops'>): Facts {
+  return { ...known, marks: [], data: () => [], metadata: () => ({}) };
+}
+
 export function factsOf(contents: Contents, { operation, hops, marks, now }: Circumstances): Facts {
   return {
     operation,

@@ -57,23 +57,17 @@ export function readPolicy(folder: string, config?: Config, names: Vocabulary = 
   const { parts, diagnostics: invalid } = validateAll([...sources.values()], vocabulary);
   const { schemas, diagnostics: badSchemas } = compileSchemas(schemaSources);
   const expectations = config ? unknownExpectations(config, vocabulary) : [];
-  const diagnostics = [
-    ...unreadable,
-    ...invalid,
-    ...clashes(documents),
-    ...badSchemas,
-    ...expectations,
-    ...blanks(sources),
-  ];
+  const blanks = blanksAmong(sources);
+  const diagnostics = [...unreadable, ...invalid, ...clashes(documents), ...badSchemas, ...expectations, ...blanks];
   const files = [...new Set([folder, ...listing.folders, ...listing.policies, ...listing.schemas])];
   if (hasErrors(diagnostics)) return { files, diagnostics };
 
   const revision = revisionOf(folder, [...sources, ...schemaSources]);
-  return { policy: { ...assemble(parts), revision, files, schemas }, files, diagnostics };
+  return { policy: { ...assemble(parts), revision, files, blanks, schemas }, files, diagnostics };
 }
 
 /** What a failed copy leaves behind. */
-function blanks(sources: ReadonlyMap<string, YamlFile>): Diagnostic[] {
+function blanksAmong(sources: ReadonlyMap<string, YamlFile>): Diagnostic[] {
   const empty = [...sources].filter(([, { text, diagnostics }]) => text.trim() === '' && diagnostics.length === 0);
   return empty.map(([file]) => warningAt(wholeFile(file), 'this file is empty', 'restore its rules, or remove it'));
 }
@@ -130,7 +124,7 @@ function unknownExpectations({ agents, locate }: Config, { tier: known }: Vocabu
   });
 }
 
-function assemble(parts: readonly Part[]): Omit<Policy, 'revision' | 'files' | 'schemas'> {
+function assemble(parts: readonly Part[]): Omit<Policy, 'revision' | 'files' | 'blanks' | 'schemas'> {
   const gather = <R extends Rule>(key: string, rulesOf: (content: PolicyFile) => R[]): (R & Located)[] =>
     parts
       .flatMap(({ content, document }) =>

@@ -59,7 +59,7 @@ export function callLoosenings(permission: string, a: CallDecision, b: CallDecis
     ...rates(a, b),
     ...demands('scopes require', a.scopes.require, b.scopes.require),
     ...allowList('scopes grant', a.scopes.grant, b.scopes.grant),
-    ...allowList('details', a.details, b.details),
+    ...allowList('details', a.details ?? [], b.details ?? []),
     ...allowList('acr', a.acr, b.acr),
     ...limit('maxAge', a.maxAge, b.maxAge, showTime),
     ...holds('hold', a.hold, b.hold),

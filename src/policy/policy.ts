@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../config/diagnostic.js';
 import type { DetectorDefinition } from '../detect/definition.js';
 import type { CallRule } from './call-rule.js';
 import type { CallDecision, FlowDecision } from './decision.js';
@@ -13,6 +14,8 @@ export interface Policy {
   readonly revision: string;
   /** The files and folders that were read: a change to one calls for a reload. */
   readonly files: readonly string[];
+  /** A warning for each file that is empty. */
+  readonly blanks: readonly Diagnostic[];
   readonly unmatchedFlows: 'deny' | 'allow';
   readonly tiers: readonly Tier[];
   /** The authors' own, by name. Learned names are in the flow rules. */

@@ -26,28 +26,41 @@ export function cardStates(signers: readonly string[]): CardState[] {
 }
 
 /** As much of `state` as this agent's configuration lets it have. */
-export function evidenceOf(name: string, agent: AgentConfig, { signers }: Roster, state: CardState): Evidence {
+export function evidenceOf(name: string, agent: AgentConfig, roster: Roster, state: CardState): Evidence {
   const origin = agent.url === undefined ? undefined : new URL(agent.url).origin;
-  const canSign = (signer: string) =>
-    Object.hasOwn(signers, signer) && origin !== undefined && signers[signer]?.origins.includes(origin);
   const pinned = state.pinned && agent.card !== undefined;
   const { side, labels } = agent;
-  return { name, side, labels, origin, authenticated: true, pinned, signedBy: state.signedBy.filter(canSign) };
+  return {
+    name,
+    side,
+    labels,
+    origin,
+    authenticated: true,
+    pinned,
+    signedBy: signersAt(origin, state.signedBy, roster),
+  };
+}
+
+/** Those of these signers whose signature counts on a card from that origin. */
+export function signersAt(origin: string | undefined, names: readonly string[], { signers }: Roster): string[] {
+  return names.filter((name) => Object.hasOwn(signers, name) && origin && signers[name]?.origins.includes(origin));
 }
 
 /** The least evidence that earns each of these tiers, and none at all. */
 export function standIns(tiers: readonly Tier[]): Evidence[] {
   const earning = tiers.flatMap(({ match }) =>
     (match.agent ? [] : (match.side ?? ['external' as const])).flatMap((side) =>
-      (match.signedBy ?? [undefined]).map((signer) => ({
-        name: ANY_AGENT,
-        side,
-        labels: Object.fromEntries(Object.entries(match.labels ?? {}).map(([key, [value = '']]) => [key, value])),
-        origin: match.origin?.[0],
-        authenticated: match.authenticated ?? true,
-        pinned: match.pinned ?? false,
-        signedBy: signer === undefined ? [] : [signer],
-      })),
+      (match.signedBy ?? [undefined]).flatMap((signer) =>
+        (match.origin ?? [undefined]).map((origin) => ({
+          name: ANY_AGENT,
+          side,
+          labels: Object.fromEntries(Object.entries(match.labels ?? {}).map(([key, [value = '']]) => [key, value])),
+          origin,
+          authenticated: match.authenticated ?? true,
+          pinned: match.pinned ?? false,
+          signedBy: signer === undefined ? [] : [signer],
+        })),
+      ),
     ),
   );
   return [

@@ -6,6 +6,7 @@ import { type Condition, Variables } from './condition.js';
 import { bearsOn, concludeCall, outward } from './decide-call.js';
 import { concludeFlow, needsFlowRule } from './decide-flow.js';
 import type { CallDecision, FlowDecision } from './decision.js';
+import { bareFacts } from './facts.js';
 import type { Candidate } from './pairs.js';
 import type { Policy } from './policy.js';
 import type { Rule } from './rule.js';
@@ -34,8 +35,7 @@ function isOpen({ reads }: Condition, known: Known): boolean {
 
 function supposing(first: Party, second: Party, known: Known, supposition: Supposition) {
   const { now, permission = 'send', operation = '', hops = 0 } = known;
-  const facts = { now, permission, operation, hops, marks: [], data: () => [], metadata: () => ({}) };
-  const variables = new Variables(first, second, facts);
+  const variables = new Variables(first, second, bareFacts({ now, permission, operation, hops }));
   const test = (when: Condition) => (isOpen(when, known) ? supposition(when.source) : when.test(variables));
   return <R extends Rule>(candidate: Candidate<R>, matters = true) => {
     const { when } = candidate.rule;

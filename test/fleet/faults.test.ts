@@ -1,7 +1,4 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
-import { createConnection } from 'node:net';
-import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startAgent } from '../support/agents.js';
 import { readiness, say, sending, startFleet } from '../support/fleet.js';
@@ -9,25 +6,9 @@ import { keyOf, OPEN_POLICY, startGateway } from '../support/gateway.js';
 import { latch } from '../support/latch.js';
 import { REPLY, sendJson, startRawAgent } from '../support/raw-agent.js';
 import { HAS_REDIS, hasProgram } from '../support/redis.js';
+import { setUp } from './set-up.js';
 
 const LINKING = { ...OPEN_POLICY, flows: [{ id: 'link', from: 'any', to: 'any', reference: { over: '1KiB' } }] };
-
-async function setUp(options = {}) {
-  const [agent, sound] = await Promise.all([startRawAgent(), startRawAgent()]);
-  const agents = {
-    planner: { side: 'internal' },
-    other: { side: 'internal' },
-    agent: { side: 'internal', ...agent.config },
-    sound: { side: 'internal', ...sound.config },
-  };
-  const gateway = await startGateway({ agents, ...options });
-  onTestFinished(() => Promise.all([gateway.stop(), agent.close(), sound.close()]));
-  return {
-    gateway,
-    agent,
-    ask: (text = 'go', callee = 'agent', caller = 'planner') => say(gateway, caller, callee, text),
-  };
-}
 
 test('after kill -9 under load, all that was forwarded is in a log that verifies, and its references read', async () => {
   const { gateway, agent, ask } = await setUp({ policy: LINKING });
@@ -91,52 +72,6 @@ test('SIGTERM lets an open call finish, while the probe says that no more are wa
   await expect.poll(() => readiness(gateway)).toBe(503);
   sendJson(res, REPLY);
   expect([await open, await stopped]).toEqual(['ok', 0]);
-});
-
-test('under a memory cap, each limit is a clear refusal that forwards nothing', async () => {
-  const limits = { body: '1MiB', depth: 20, receive: '500ms', openCalls: 2, failedLogins: 2 };
-  const { gateway, agent, ask } = await setUp({ config: { limits }, nodeArgs: ['--max-old-space-size=96'] });
-  const reasonOf = async (...call) => (await gateway.rpc('planner', 'agent', ...call)).refusal.reason;
-  expect(await ask('a'.repeat(20_000_000))).toBe('TOO_LARGE');
-  expect(await reasonOf('['.repeat(500_000))).toMatch(/TOO_LARGE|MALFORMED/);
-  expect(await ask([{ data: JSON.parse(`${'['.repeat(30)}${']'.repeat(30)}`) }])).toMatch(/TOO_LARGE|MALFORMED/);
-  expect((await gateway.rpc('planner', 'agent', sending('go'), { 'x-large': 'a'.repeat(20_000) })).status).toBe(431);
-
-  const headers = { 'content-type': 'application/json', 'content-encoding': 'gzip', 'x-api-key': keyOf('planner') };
-  const bomb = gzipSync(Buffer.alloc(300_000_000, ' '));
-  expect((await fetch(gateway.urlOf('planner', 'agent'), { method: 'POST', headers, body: bomb })).status).toBe(413);
-
-  const slow = createConnection(gateway.ports.internal, '127.0.0.1');
-  slow.write(
-    `POST /agents/agent HTTP/1.1\r\nhost: a\r\nx-api-key: ${keyOf('planner')}\r\ncontent-type: application/json\r\ncontent-length: 9\r\n\r\n{`,
-  );
-  expect(String(await once(slow, 'data'))).toContain('408');
-  slow.destroy();
-
-  const wrong = () => reasonOf(sending('go'), { authorization: 'Bearer wrong' });
-  expect([await wrong(), await wrong(), await wrong()]).toEqual(['UNAUTHENTICATED', 'UNAUTHENTICATED', 'RATE_LIMITED']);
-  expect(agent.requests).toEqual([]);
-
-  const waiting = [];
-  agent.answer = (res) => waiting.push(res);
-  const open = [ask(), ask()];
-  await expect.poll(() => waiting).toHaveLength(2);
-  expect([await ask(), await ask('go', 'sound', 'other')]).toEqual(['RATE_LIMITED', 'ok']);
-  for (const res of waiting) sendJson(res, REPLY);
-  expect(await Promise.all(open)).toEqual(['ok', 'ok']);
-});
-
-test('bodies in flight are bounded together, and their room comes back', async () => {
-  const { agent, ask } = await setUp({ config: { limits: { body: '1MiB', event: '1MiB', bytesInFlight: '2MiB' } } });
-  const waiting = [];
-  agent.answer = (res) => waiting.push(res);
-  const large = () => ask('word '.repeat(180_000));
-  const open = [large(), large()];
-  await expect.poll(() => waiting).toHaveLength(2);
-  expect(await large()).toBe('UNAVAILABLE');
-  for (const res of waiting) sendJson(res, REPLY);
-  agent.answer = (res) => sendJson(res, REPLY);
-  expect([...(await Promise.all(open)), await large()]).toEqual(['ok', 'ok', 'ok']);
 });
 
 describe.runIf(HAS_REDIS)('replicas', () => {

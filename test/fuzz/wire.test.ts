@@ -35,7 +35,7 @@ describe.each([
   const parts = [{ text: 'a' }, { data: { b: [1, 'c', { d: true }] } }, { raw: 'ZQ==', mediaType: 'text/plain' }];
   const body = { message: { messageId: 'm', role: 'ROLE_USER', parts, metadata: { f: 1.5 } } };
   const whole = writeGrpcMessage(translatePayload({ type: 'SendMessage', dialect: '1.0', body }, dialect), version);
-  const read = (bytes) => readGrpcMessage('SendMessage', version, bytes, 128);
+  const read = (bytes) => readGrpcMessage('SendMessage', version, bytes, { depth: 128, values: 100_000 });
 
   test('that is damaged is refused, or read as something that is written and read again alike', () => {
     holds(fc.nat(whole.length), fc.nat(3), fc.uint8Array({ maxLength: 4 }), (at, cut, scrap) => {

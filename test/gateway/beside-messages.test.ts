@@ -115,3 +115,17 @@ test('notifications to a slow webhook count against `limits.openCalls`', async (
   for (const res of waiting) res.end();
   expect(await Promise.all(open)).toEqual([200, 200]);
 });
+
+test.each([
+  [{ redact: { detect: 'email' } }, /"\[EMAIL\]"/],
+  [{ deny: true }, /CONTENT_BLOCKED/],
+])('a list is under %j if a condition holds for one of its tasks', async (rule, seen) => {
+  await change(OPEN_POLICY);
+  const client = await gateway.client('planner', 'desk');
+  desk.execute = ({ status, text }) => status('completed', { parts: [{ text }], metadata: { class: text } });
+  for (const text of ['plain', 'bo@example.com', 'plain']) await client.send(text);
+  await change(withFlow({ when: 'has(metadata.class) && metadata.class != "plain"', ...rule }));
+  const { text } = await gateway.rpc('planner', 'desk', { method: 'ListTasks', params: {} });
+  expect(text).toMatch(seen);
+  expect(text).not.toContain('bo@');
+});

@@ -47,6 +47,15 @@ test('a broken edit leaves the last good revision in force, and says so', async 
   await gateway.change({ 'policies/policy.yaml': masking() });
 });
 
+test('so does a file that has become empty, though not one that is new', async () => {
+  const { flows } = masking();
+  await gateway.change({ 'policies/policy.yaml': OPEN_POLICY, 'policies/mask.yaml': { version: 1, flows } });
+  expect((await gateway.change({ 'policies/mask.yaml': '' })).outcome).toBe('failed');
+  expect(await heard()).toBe('heard: [EMAIL]');
+  const mended = { 'policies/policy.yaml': masking(), 'policies/mask.yaml': 'version: 1', 'policies/new.yaml': '' };
+  expect((await gateway.change(mended)).outcome).toBe('recorded');
+});
+
 test('an agent is added and a key withdrawn, and no call meanwhile sees half of it', async () => {
   let changed = false;
   const change = gateway.change({ 'customs.yaml': gateway.configWith({ ...agents, globex: agents.acme }) }).then(() => {

@@ -91,6 +91,10 @@ describe('who may call', () => {
     [[{ ...ALL, when: 'hops > 5' }], true],
     [[ALL, { deny: 'all', when: 'hops > 5' }], true],
     [[ALL, { deny: 'all' }], false],
+    [[ALL, { deny: 'all', when: 'caller.name == "acme"' }], false],
+    [[ALL, { deny: 'all', when: 'caller.name != "acme"' }], true],
+    [[ALL, { deny: 'all', when: 'caller.labels.absent == "x"' }], false],
+    [[{ ...ALL, when: 'callee.name.startsWith("https://good.example")' }], false],
     [[{ ...ALL, mode: 'report' }], false],
     [[{ ...ALL, except: { callee: 'own' } }], false],
   ])('under %j, whether it could call at all: %s', (rules, expected) => {

@@ -38,6 +38,14 @@ describe('what a change loosens, its reverse tightens', () => {
     ],
     [call({ scopes: { require: 'a' } }), {}, 'scopes require', '[a]', '[]'],
     [call({ scopes: { grant: 'a' } }), {}, 'scopes grant', '[a]', 'any'],
+    [{}, call({ details: { type: 'pay' } }), 'details', '[]', '[{"type":"pay"}]'],
+    [
+      flow({ mark: 'eu', except: { to: 'partner', until: '2027-01-15' } }),
+      flow({ mark: 'eu', except: { to: 'partner' } }),
+      'mark, from 2027-01-16T00:00:00.000Z',
+      '[eu]',
+      '[]',
+    ],
     [call({ hold: { approvers: 'legal' } }), call({ hold: {} }), 'hold', '1 of legal', '1 of anyone'],
     [call({ handoff: { require: 'intent' } }), {}, 'handoff require', '[intent]', '[]'],
     [flow({ deny: true }), flow({ deny: true, mode: 'report' }), 'content', 'refused', 'allowed'],
@@ -96,6 +104,21 @@ test('a change of tiers or of labels shows in what the agent then gets', () => {
   const agents = { ...CONFIG.agents, acme: { ...CONFIG.agents.acme, labels: {} } };
   const moved = setupOf(regional, { 'customs.yaml': { ...CONFIG, agents } });
   expect(changes(setupOf(regional), moved)).toEqual(['looser mark: [eu] → []']);
+});
+
+test('a further origin of a tier or of a signer shows in what unlisted agents get', () => {
+  const rules = flow({ to: 'untrusted', strip: 'invisible' });
+  const ofTier = (origin) => {
+    const tiers = [TIERS[0], { name: 'partner', match: { origin } }];
+    return setupOf(rules, { 'policies/tiers.yaml': { version: 1, tiers } });
+  };
+  const ofSigner = (origins) =>
+    setupOf(rules, { 'customs.yaml': { ...CONFIG, signers: { acme: { ...CONFIG.signers.acme, origins } } } });
+  for (const trusting of [ofTier, ofSigner]) {
+    const [before, after] = [['https://a.example'], ['https://a.example', 'https://b.example']].map(trusting);
+    const to = { before: { tier: 'untrusted' }, after: { tier: 'partner' } };
+    expect(comparePairs({ before, after }, NOW)[0]).toMatchObject({ to, differences: [{ effect: 'looser' }] });
+  }
 });
 
 test('a detector that keeps its name and loses a term, or changes its pattern, is a loosening', () => {

@@ -32,6 +32,8 @@ describe('a fault is underlined, with its cause and its fix', () => {
     [call('when: caller.name.matches("(?=a)")'), '"(?=a)"', 'RE2', ''],
     [call('when: caller.name.matches(metadata.p)'), 'metadata.p', 'written out', ''],
     [call('when: hops + 1'), 'hops + 1', 'true or false', ''],
+    [call('when: ! ("approved" in marks)'), '("approved" in marks)', 'drops the `!`', 'single quotes'],
+    ['version: 1\ndetectors: { id: { pattern: "\\bEMP" } }', '"\\bEMP"', 'is a backspace', 'single quotes'],
     [flow('redact: { detect: emial }'), 'emial', 'unknown detector', '`email`'],
     [flow('redact: { detect: email, restore: true }'), 'restore', 'only a token', 'with: token'],
     [flow('redact: { with: mask }'), '{ with: mask }', '`detect` or `path`', ''],

@@ -21,7 +21,8 @@ export function openStream(res) {
 /** `agent.answer(res, request)` may be replaced. `agent.requests` holds each `{ url, headers, body }`, as it came. */
 export async function startRawAgent({ version = '1.0', binding = 'jsonrpc' } = {}) {
   const server = createServer(async (req, res) => {
-    if (req.url.endsWith('/agent-card.json')) return sendJson(res, agent.card);
+    const [base, isCard] = req.url.split(/(\/\.well-known\/agent-card\.json)$/);
+    if (isCard) return sendJson(res, agent.cardsAt[base] ?? agent.card);
     const request = { url: req.url, headers: req.headers, body: await text(req).catch(() => '') };
     agent.requests.push(request);
     agent.answer(res, request);
@@ -36,6 +37,8 @@ export async function startRawAgent({ version = '1.0', binding = 'jsonrpc' } = {
     url,
     config: { url },
     card: { name: 'raw', description: 'Raw.', version: '1', capabilities: { streaming: true }, skills: [], ...where },
+    /** The cards of further agents on this server, by their paths. */
+    cardsAt: {},
     requests: [],
     answer: (res) => sendJson(res, REPLY),
     close: () => server.close().closeAllConnections(),

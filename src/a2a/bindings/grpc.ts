@@ -1,7 +1,7 @@
 /** gRPC's messages and statuses, to and from the JSON that the other bindings of its version use. */
 import { unescape as percentDecode } from 'node:querystring';
 import type { HeaderMap } from '../exchange.js';
-import { isObject, type Json, type JsonObject } from '../json.js';
+import { type Bounds, isObject, type Json, type JsonObject } from '../json.js';
 import { dialectOf, type Payload, type PayloadType, type Version } from '../protocol.js';
 import type { RawHeaders } from './headers.js';
 import { decodeProtobuf } from './protobuf-decode.js';
@@ -11,15 +11,15 @@ import { idsToNames, namesToIds } from './resource-names.js';
 
 const DETAILS = 'grpc-status-details-bin';
 const DETAIL_TYPES = /^type\.googleapis\.com\/google\.rpc\.(ErrorInfo|BadRequest)$/;
-const DETAIL_DEPTH = 8;
+const DETAIL_BOUNDS: Bounds = { depth: 8, values: 10_000 };
 /** Clients take 8 KiB of trailers, and a message is in them twice: percent-encoded and in base64. */
 const MAX_MESSAGE = 500;
 const MAX_DETAILS = 2500;
 const RPC_SCHEMA = PROTO_SCHEMAS['1.0'];
 
-export function readGrpcMessage(type: PayloadType, version: Version, bytes: Uint8Array, maxDepth: number): Payload {
+export function readGrpcMessage(type: PayloadType, version: Version, bytes: Uint8Array, bounds: Bounds): Payload {
   const dialect = dialectOf({ binding: 'grpc', version });
-  const body = decodeProtobuf(PROTO_SCHEMAS[version], type, bytes, maxDepth);
+  const body = decodeProtobuf(PROTO_SCHEMAS[version], type, bytes, bounds);
   // Protobuf leaves out what is empty, but a list of tasks must have these in JSON.
   if (type === 'taskList')
     return { type, dialect, body: { tasks: [], nextPageToken: '', pageSize: 0, totalSize: 0, ...body } };
@@ -33,11 +33,11 @@ export function writeGrpcMessage({ type, body }: Payload, version: Version): Buf
 
 /** A detail of a type that the gateway cannot read is dropped. */
 function readDetails(encoded: string): JsonObject[] {
-  const { details } = decodeProtobuf(RPC_SCHEMA, 'Status', Buffer.from(encoded, 'base64'), DETAIL_DEPTH);
+  const { details } = decodeProtobuf(RPC_SCHEMA, 'Status', Buffer.from(encoded, 'base64'), DETAIL_BOUNDS);
   return (Array.isArray(details) ? details : []).filter(isObject).flatMap(({ typeUrl = '', value = '' }) => {
     const [, type] = DETAIL_TYPES.exec(String(typeUrl)) ?? [];
     const bytes = Buffer.from(String(value), 'base64');
-    return type ? [{ '@type': typeUrl, ...decodeProtobuf(RPC_SCHEMA, type, bytes, DETAIL_DEPTH) }] : [];
+    return type ? [{ '@type': typeUrl, ...decodeProtobuf(RPC_SCHEMA, type, bytes, DETAIL_BOUNDS) }] : [];
   });
 }
 

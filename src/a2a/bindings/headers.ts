@@ -24,7 +24,8 @@ function namedByConnection(connection: RawHeaders[string]): string[] | undefined
   if (connection === undefined || connection === 'keep-alive') return undefined;
   return String(connection)
     .toLowerCase()
-    .split(/\s*,\s*/);
+    .split(',')
+    .map((name) => name.trim());
 }
 
 /** The headers as the pipeline sees them. */

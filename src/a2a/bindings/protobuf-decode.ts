@@ -5,7 +5,7 @@
 import { isUtf8 } from 'node:buffer';
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 import { Refusal } from '../../refusal.js';
-import { type Json, type JsonObject, objectOf } from '../json.js';
+import { type Bounds, checkBounds, type Json, type JsonObject, objectOf } from '../json.js';
 import type { ProtoSchema } from './protobuf-schema.js';
 
 const NOTHING = new Uint8Array();
@@ -28,6 +28,11 @@ function* fieldsOf(bytes: Uint8Array): Generator<[number, number | Uint8Array]> 
     else if (wireType === WireType.Bit32) yield [number, reader.float()];
     else throw broken();
   }
+}
+
+/** Of a `Struct` or a `ListValue`. */
+function* itemsOf(bytes: Uint8Array): Generator<Buffer> {
+  for (const [number, item] of fieldsOf(bytes)) if (number === 1) yield asBytes(item);
 }
 
 function asNumber(value: number | Uint8Array): number {
@@ -58,11 +63,12 @@ function asTimestamp(bytes: Uint8Array): string {
 
 class Decoder {
   readonly #schema: ProtoSchema;
-  readonly #maxDepth: number;
+  readonly #bounds: Bounds;
+  #values = 0;
 
-  constructor(schema: ProtoSchema, maxDepth: number) {
+  constructor(schema: ProtoSchema, bounds: Bounds) {
     this.#schema = schema;
-    this.#maxDepth = maxDepth;
+    this.#bounds = bounds;
   }
 
   message(type: string, bytes: Uint8Array, depth: number): JsonObject {
@@ -90,23 +96,24 @@ class Decoder {
 
   /** `depth` counts the objects and lists around the value. */
   #value(type: string, value: number | Uint8Array, depth: number): Json {
+    if (type === 'Value') return this.#anyValue(asBytes(value), depth);
+    this.#count(depth);
     if (type === 'string') return asText(value);
     if (type === 'bytes') return asBytes(value).toString('base64');
     if (type === 'int') return asNumber(value) | 0;
     if (type === 'bool') return asNumber(value) !== 0;
     if (type === 'Timestamp') return asTimestamp(asBytes(value));
-    if (type === 'Value') return this.#anyValue(asBytes(value), depth);
     const names = this.#schema.enums.get(type);
     if (names) return names[asNumber(value)] ?? asNumber(value);
-    if (depth >= this.#maxDepth) {
-      throw new Refusal('TOO_LARGE', `the message is nested more than ${this.#maxDepth} deep`, {
-        detail: 'limits.depth',
-      });
-    }
+    checkBounds({ depth: depth + 1, values: this.#values }, this.#bounds);
     if (type !== 'Struct' && type !== 'ListValue') return this.message(type, asBytes(value), depth + 1);
-    const items = [...fieldsOf(asBytes(value))].filter(([number]) => number === 1).map(([, item]) => asBytes(item));
-    if (type === 'ListValue') return items.map((item) => this.#anyValue(item, depth + 1));
-    return objectOf(items.map((item) => this.#entry('Value', item, depth + 1)));
+    const items = itemsOf(asBytes(value));
+    if (type === 'ListValue') return Array.from(items, (item) => this.#anyValue(item, depth + 1));
+    return objectOf(Array.from(items, (item) => this.#entry('Value', item, depth + 1)));
+  }
+
+  #count(depth: number): void {
+    checkBounds({ depth, values: ++this.#values }, this.#bounds);
   }
 
   #entry(type: string, bytes: Uint8Array, depth: number): Entry {
@@ -116,16 +123,19 @@ class Decoder {
 
   /** A `google.protobuf.Value`. Of several kinds the last counts, as in every decoder. */
   #anyValue(bytes: Uint8Array, depth: number): Json {
-    const [kind, value = 0] = [...fieldsOf(bytes)].at(-1) ?? [];
-    if (kind === 2) return asNumber(value);
-    const type = [undefined, undefined, undefined, 'string', 'bool', 'Struct', 'ListValue'][kind ?? 0];
-    return type ? this.#value(type, value, depth) : null;
+    let last: [number, number | Uint8Array] = [0, 0];
+    for (const field of fieldsOf(bytes)) last = field;
+    const [kind, value] = last;
+    const type = [undefined, undefined, undefined, 'string', 'bool', 'Struct', 'ListValue'][kind];
+    if (type) return this.#value(type, value, depth);
+    this.#count(depth);
+    return kind === 2 ? asNumber(value) : null;
   }
 }
 
-export function decodeProtobuf(schema: ProtoSchema, type: string, bytes: Uint8Array, maxDepth: number): JsonObject {
+export function decodeProtobuf(schema: ProtoSchema, type: string, bytes: Uint8Array, bounds: Bounds): JsonObject {
   try {
-    return new Decoder(schema, maxDepth).message(type, bytes, 1);
+    return new Decoder(schema, bounds).message(type, bytes, 1);
   } catch (error) {
     throw error instanceof Refusal ? error : broken();
   }

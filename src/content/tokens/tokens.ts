@@ -1,6 +1,6 @@
 // The tokens of one direction of a call. A value is kept sealed for its owner and that one recipient, and expires.
 // Nothing is kept where either is `anonymous`, which is everyone.
-import { isObject, type Json, parseJson, stringifyJson } from '../../a2a/json.js';
+import { isObject, type Json, parseJson, stringifyJson, UNBOUNDED } from '../../a2a/json.js';
 import type { Place } from '../../a2a/place.js';
 import { ANONYMOUS, type Party } from '../../party.js';
 import type { Key, Write } from '../../store/store.js';
@@ -70,7 +70,7 @@ export class Tokens {
     const { store, keyring } = this.#services;
     const [entry, scopes] = await Promise.all([store.get(keyOf(id)), this.#scopes.at(place)]);
     const opened = entry && keyring.open(PURPOSE, entry.value, binding(this.#to, this.#from, token));
-    const record = opened && parseJson(opened.toString(), Number.POSITIVE_INFINITY);
+    const record = opened && parseJson(opened.toString(), UNBOUNDED);
     if (!isObject(record) || record.v !== FORMAT || !scopes.includes(String(record.scope))) return undefined;
     return { scope: String(record.scope), value: record.value ?? null };
   }

@@ -2,7 +2,7 @@
 // A task that is still open has a draft, which no one can.
 
 import { z } from 'zod';
-import { parseJson, stringifyJson } from '../../a2a/json.js';
+import { parseJson, stringifyJson, UNBOUNDED } from '../../a2a/json.js';
 import type { Payload } from '../../a2a/protocol.js';
 import { giveWay } from '../../give-way.js';
 import { SealedTable, unchanged, untilWritten } from '../../store/sealed-table.js';
@@ -54,7 +54,7 @@ export interface Contribution extends Pick<Episode, 'caller' | 'agent' | 'root' 
 }
 
 export function taskOf({ task }: Pick<Episode, 'task'>): Payload {
-  return { type: 'task', dialect: '1.0', body: parseJson(task, Number.POSITIVE_INFINITY) };
+  return { type: 'task', dialect: '1.0', body: parseJson(task, UNBOUNDED) };
 }
 
 const chargeOf = ({ task, chargedUntil }: Episode) => ({

@@ -1,8 +1,9 @@
 // A card is content like any other. Its reader gets it rewritten, under the flow rules, and signed by the gateway.
 import { LRUCache } from 'lru-cache';
 import { isObject, type JsonObject, stringifyJson } from '../../a2a/json.js';
-import { type Binding, dialectOf, type Payload, type Version } from '../../a2a/protocol.js';
+import { type AgentInterface, type Binding, dialectOf, type Payload, type Version } from '../../a2a/protocol.js';
 import { NO_CONTENTS } from '../../a2a/walk.js';
+import type { Flow } from '../../content/flow.js';
 import type { SigningKeys } from '../../keys/signing.js';
 import type { Party } from '../../party.js';
 import { decideBareFlow } from '../../policy/decide-flow.js';
@@ -54,22 +55,29 @@ export async function presentCard(gateway: Gateway, ledger: Ledger, showing: Sho
   ledger.notes.rules = decision.rules;
 
   const name = agentNamed(setup, agent.name) && agent.name;
+  const flows = openFlows(gateway, { id: ledger.call, caller: reader, callee: agent, streams: false });
+  const own = await withHarmlessTenants(card.interfaces, flows.reply, decision);
   const body = rewriteCard(card, {
     version,
     binding,
     baseUrl,
-    interfaces: listenerOn(services, reader.side).offeredInterfaces(baseUrl, name, card.interfaces),
+    interfaces: listenerOn(services, reader.side).offeredInterfaces(baseUrl, name, own),
     schemes: listenerSchemes(setup.config, reader.side),
     advertise: decision.plan.downscope?.advertise,
     extensions: decision.plan.downscope?.extensions,
   });
   const dialect = dialectOf({ version: version ?? '0.3', binding: binding ?? 'jsonrpc' });
   const payload: Payload = { type: 'card', dialect, body };
-  const flows = openFlows(gateway, { id: ledger.call, caller: reader, callee: agent, streams: false });
   const shaped = await flows.reply.shape(payload, decision, facts);
   const signed = await setup.signedCards.sign(isObject(payload.body) ? payload.body : {});
   await ledger.record('allowed', notesOfShaping(decision, shaped));
   return signed;
+}
+
+/** A tenant cannot be masked, but it can be left out: the gateway adds it on the way to the agent. */
+function withHarmlessTenants(interfaces: readonly AgentInterface[], flow: Flow, decision: FlowDecision) {
+  const tells = async ({ tenant }: AgentInterface) => tenant && (await flow.finds(tenant, decision));
+  return Promise.all(interfaces.map(async (one) => ((await tells(one)) ? { ...one, tenant: undefined } : one)));
 }
 
 /** Whoever may have the card gets it unless a rule denies the flow. It needs no flow rule to leave. */

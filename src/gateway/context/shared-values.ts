@@ -2,7 +2,7 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { z } from 'zod';
 import { mediaTypeOf, namesOtherCharset } from '../../a2a/bindings/headers.js';
-import { parseJson, plain } from '../../a2a/json.js';
+import { type Bounds, parseJson, plain, UNBOUNDED } from '../../a2a/json.js';
 import type { Part } from '../../a2a/parts.js';
 import { toDocument } from '../../context/document.js';
 import { matches } from '../../context/shared/access.js';
@@ -45,7 +45,7 @@ export async function writeValue(request: PlainRequest, key: string): Promise<vo
     const value = { mediaType: mediaTypeOf(type) || 'application/octet-stream', marks: await marksOf(request, writer) };
     const body = await readBody(req, withinSize(request));
     if (namesOtherCharset(type)) throw notUtf8();
-    partOf({ ...value, body }, gateway.setup.config.limits.depth);
+    partOf({ ...value, body }, gateway.setup.config.limits);
     return () => gateway.services.sharedContext.put(key, writer, { ...value, body }, amendment);
   });
 }
@@ -129,7 +129,7 @@ async function shapedFor(
 ): Promise<Pick<Value, 'mediaType' | 'body'>> {
   const from = await partyStillKnown(gateway.setup, value.author.name);
   ledger.noteSender(from);
-  const given = partOf(value, Number.POSITIVE_INFINITY);
+  const given = partOf(value, UNBOUNDED);
   const data = given.kind === 'data' ? [plain(given.data)] : [];
   const passage = { call: ledger.call, from, to, operation: 'ReadContext', marks: value.marks, data };
   const { flow, decision } = crossing(gateway, passage);
@@ -141,8 +141,8 @@ async function shapedFor(
 }
 
 /** Refuses what is not of the type that it claims. */
-function partOf({ mediaType, body }: Pick<Value, 'mediaType' | 'body'>, depth: number): Part {
-  if (/[/+]json$/.test(mediaType)) return { kind: 'data', data: parseJson(decodeUtf8(body), depth), mediaType };
+function partOf({ mediaType, body }: Pick<Value, 'mediaType' | 'body'>, bounds: Bounds): Part {
+  if (/[/+]json$/.test(mediaType)) return { kind: 'data', data: parseJson(decodeUtf8(body), bounds), mediaType };
   if (mediaType.startsWith('text/')) return { kind: 'text', text: decodeUtf8(body), mediaType };
   return { kind: 'bytes', bytes: body.toString('base64'), mediaType };
 }

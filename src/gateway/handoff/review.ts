@@ -1,5 +1,5 @@
 // What a reviewer sees of holds, and says to them.
-import { isObject, type JsonObject, parseJson } from '../../a2a/json.js';
+import { isObject, type JsonObject, parseJson, UNBOUNDED } from '../../a2a/json.js';
 import { ADMIN, isApproved, mayAnswer } from '../../handoff/holds/approvals.js';
 import { type Hold, isOpen } from '../../handoff/holds/hold.js';
 import { answersOf } from '../../handoff/record.js';
@@ -47,7 +47,7 @@ export async function showHold(gateway: Gateway, reviewer: string, id: string) {
 async function withContent(gateway: Gateway, reviewer: string, hold: Hold, abridged = false) {
   const { record, preview } =
     (isOpen(hold) && !abridged && (await gateway.services.handoffs.holds.callOf(hold.id))) || {};
-  const { question } = parseJson(record ?? '{}', Number.POSITIVE_INFINITY) as JsonObject;
+  const { question } = parseJson(record ?? '{}', UNBOUNDED) as JsonObject;
   const text = isObject(question) ? question.text : question;
   return {
     ...summaryOf(hold),

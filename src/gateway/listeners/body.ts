@@ -104,7 +104,7 @@ export function receive(req: IncomingMessage, maxBytes: number, timeout: number,
 }
 
 export interface BodyLimits {
-  readonly limits: Pick<Limits, 'body' | 'depth' | 'receive'>;
+  readonly limits: Pick<Limits, 'body' | 'depth' | 'values' | 'receive'>;
   /** The caller releases it, when it has done with the body. */
   readonly share: Share;
 }
@@ -120,5 +120,5 @@ export async function readBody(req: IncomingMessage, { limits, share }: BodyLimi
 export async function readJsonBody(req: IncomingMessage, within: BodyLimits): Promise<Json> {
   const bytes = await readBody(req, within);
   if (namesOtherCharset(req.headers['content-type'])) throw notUtf8();
-  return parseJson(decodeUtf8(bytes), within.limits.depth);
+  return parseJson(decodeUtf8(bytes), within.limits);
 }

@@ -1,5 +1,9 @@
 /** One budget for all the bodies that the process holds, so that many large calls cannot add up to its death. */
+import type { Side } from '../../party.js';
 import { Refusal } from '../../refusal.js';
+
+/** Outsiders' requests cannot take the room that our own agents need. */
+const OPEN_TO: Record<Side, number> = { internal: 1, external: 0.75 };
 
 export class BytesInFlight {
   /** `limits.bytesInFlight`. A reload may change it. */
@@ -14,16 +18,19 @@ export class BytesInFlight {
 /** What one body has of the budget. Only bytes that have arrived count: a mere Content-Length takes nothing from others. */
 export class Share {
   readonly #budget: BytesInFlight;
+  readonly #side: Side;
   #bytes = 0;
 
-  constructor(budget: BytesInFlight) {
+  constructor(budget: BytesInFlight, side: Side = 'internal') {
+    this.#side = side;
     this.#budget = budget;
   }
 
   /** Makes the share this large, or throws. */
   resize(bytes: number): void {
     const { held, limit } = this.#budget;
-    if (bytes > this.#bytes && held - this.#bytes + bytes > limit) {
+    const others = held - this.#bytes;
+    if (bytes > this.#bytes && others + bytes > limit * (others > 0 ? OPEN_TO[this.#side] : 1)) {
       const detail = 'limits.bytesInFlight';
       if (bytes > limit) throw new Refusal('TOO_LARGE', `the body is larger than ${limit} bytes`, { detail });
       throw new Refusal('UNAVAILABLE', 'the gateway holds too much already', {

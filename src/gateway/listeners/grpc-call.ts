@@ -26,13 +26,13 @@ export class GrpcCall extends InboundCall {
     delete this.headers[AGENT_METADATA];
   }
 
-  protected async parse(): Promise<Read> {
+  protected async parse(maxBytes: number): Promise<Read> {
     const { req, wire } = this;
     const method = GRPC_METHODS.get(req.url ?? '');
     checkMethod(method, req.headers[VERSION_HEADER]?.toString());
     const { operation } = method;
     this.operation = operation;
-    const payload = readGrpcMessage(operation, wire.version, await this.#readMessage(), this.settings.limits.depth);
+    const payload = readGrpcMessage(operation, wire.version, await this.#readMessage(maxBytes), this.settings.limits);
     const params = rootOf(payload);
     const named = req.headers[AGENT_METADATA]?.toString();
     const { target, tenant } = this.#names.resolve(named, authorityOf(req), params.string('tenant'));
@@ -74,16 +74,16 @@ export class GrpcCall extends InboundCall {
     return writeFrame(writeGrpcMessage(payload, this.wire.version));
   }
 
-  async #readMessage(): Promise<Buffer> {
+  async #readMessage(maxBytes: number): Promise<Buffer> {
     this.#bodyTaken = true;
-    const { body, receive: timeout } = this.settings.limits;
-    const { bytes, fault } = await receive(this.req, body + FRAME_PREFIX, timeout, this.share);
+    const { receive: timeout } = this.settings.limits;
+    const { bytes, fault } = await receive(this.req, maxBytes + FRAME_PREFIX, timeout, this.share);
     if (fault) throw fault;
-    const [frame] = new FrameReader(body).feed(bytes);
+    const [frame] = new FrameReader(maxBytes).feed(bytes);
     if (!frame || FRAME_PREFIX + frame.message.length !== bytes.length) {
       throw new Refusal('MALFORMED', 'a gRPC call must hold exactly one message');
     }
     const { compressed, message } = frame;
-    return compressed ? decompress(message, this.req.headers['grpc-encoding'], body, this.share) : message;
+    return compressed ? decompress(message, this.req.headers['grpc-encoding'], maxBytes, this.share) : message;
   }
 }

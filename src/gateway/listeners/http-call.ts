@@ -59,11 +59,11 @@ export class HttpCall extends InboundCall {
     this.#route = route;
   }
 
-  protected async parse(): Promise<Read> {
+  protected async parse(maxBytes: number): Promise<Read> {
     const { target, fault } = this.#route;
     if (fault) throw fault;
-    const { body, receive: timeout } = this.settings.limits;
-    const request = this.#readRequest(this.req.method === 'POST' ? await this.#readJson(body, timeout) : {});
+    const { receive: timeout } = this.settings.limits;
+    const request = this.#readRequest(this.req.method === 'POST' ? await this.#readJson(maxBytes, timeout) : {});
     this.wire = request.wire;
     this.operation = request.operation;
     return { target, request };
@@ -132,7 +132,7 @@ export class HttpCall extends InboundCall {
       if (bytes.length === 0 && this.#route.rest) return {};
       if (isCompressed(encoding)) bytes = await decompress(bytes, encoding, maxBytes, this.share);
       checkContentType(contentType);
-      const json = parseJson(decodeUtf8(bytes), this.settings.limits.depth);
+      const json = parseJson(decodeUtf8(bytes), this.settings.limits);
       this.#id = idOf(json);
       return json;
     } catch (error) {

@@ -46,6 +46,7 @@ export abstract class InboundCall implements Inbound {
   protected state: 'waiting' | 'streaming' | 'ended' | 'left' = 'waiting';
   #onLeave: (() => void)[] | undefined;
   #onRoom: (() => void)[] | undefined;
+  #patience: NodeJS.Timeout | undefined;
 
   constructor(req: IncomingMessage, res: ServerResponse, settings: CallSettings, wire: Wire) {
     const connection = connectionOf(req, settings.side);
@@ -57,13 +58,13 @@ export abstract class InboundCall implements Inbound {
     this.req = req;
     this.res = res;
     this.settings = settings;
-    this.share = new Share(settings.inFlight);
+    this.share = new Share(settings.inFlight, settings.side);
     this.wire = wire;
     res.on('close', () => this.closed());
   }
 
   /** Sets `wire` and `operation` as soon as they are known, so that a refusal has the right form. */
-  protected abstract parse(): Promise<Read>;
+  protected abstract parse(maxBytes: number): Promise<Read>;
   /** Learns what a refusal needs to know, if `parse` has not run, and lets go of the body. */
   protected abstract skim(): Promise<void>;
   protected abstract writeReply(reply: Reply, headers: HeaderMap): void;
@@ -71,9 +72,9 @@ export abstract class InboundCall implements Inbound {
   protected abstract writeEvent(event: Reply): Promise<void>;
   protected abstract writeEnd(): void;
 
-  async read(): Promise<Read> {
+  async read(most = Number.POSITIVE_INFINITY): Promise<Read> {
     try {
-      return await this.parse();
+      return await this.parse(Math.min(most, this.settings.limits.body));
     } finally {
       if (this.state === 'left') this.share.release();
     }
@@ -125,7 +126,7 @@ export abstract class InboundCall implements Inbound {
   /** Resolves when the caller can take more. */
   protected write(chunk: string | Buffer): Promise<void> {
     if (this.res.write(chunk)) return READY;
-    this.share.force(chunk.length);
+    this.#holdUntilTaken(chunk);
     if (!this.#onRoom) this.res.once('drain', () => this.#hasRoom());
     return new Promise((resolve) => {
       this.#onRoom = [...(this.#onRoom ?? []), resolve];
@@ -133,15 +134,9 @@ export abstract class InboundCall implements Inbound {
   }
 
   protected finish(last: string | Buffer = ''): void {
-    const { res } = this;
     this.state = 'ended';
-    if (last.length > LARGE_REPLY) {
-      // A caller that never reads must not keep its share of the budget for good.
-      this.share.force(last.length);
-      const timer = setTimeout(() => res.destroy(), this.settings.limits.reply).unref();
-      res.once('close', () => clearTimeout(timer));
-    }
-    res.end(last);
+    if (last.length > LARGE_REPLY) this.#holdUntilTaken(last);
+    this.res.end(last);
   }
 
   protected closed(): void {
@@ -151,7 +146,16 @@ export abstract class InboundCall implements Inbound {
     if (left) for (const listener of this.#onLeave ?? []) listener();
   }
 
+  /** A caller that never reads must not keep a large share of the budget for good. */
+  #holdUntilTaken({ length }: string | Buffer): void {
+    this.share.force(length);
+    if (length > LARGE_REPLY)
+      this.#patience ??= setTimeout(() => this.res.destroy(), this.settings.limits.reply).unref();
+  }
+
   #hasRoom(): void {
+    clearTimeout(this.#patience);
+    this.#patience = undefined;
     const waiting = this.#onRoom ?? [];
     this.#onRoom = undefined;
     this.share.release();

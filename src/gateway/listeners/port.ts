@@ -28,6 +28,7 @@ const PREFACE = 'PRI';
 const IDLE_CONNECTION = 75_000;
 const BACKLOG = 4096;
 const DRAIN_POLL = 25;
+const LAST_WORDS = 1000;
 
 export function readTls(tls: NonNullable<TlsConfig>, dir: string): SecureContextOptions {
   const read = (file: string) => readFileSync(resolve(dir, file));
@@ -43,6 +44,8 @@ function refusalOf(code: string | undefined, limits: Limits): Refusal {
 /** For a request that never got as far as its handler. */
 function refuseSocket(socket: Duplex, refusal: Refusal): void {
   if (!socket.writable) return void socket.destroy();
+  // The answer never leaves if the TLS handshake has not ended, or the caller does not read.
+  setTimeout(() => socket.destroy(), LAST_WORDS).unref();
   const { status, body } = plainRefusal(refusal, { explain: false });
   const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\ncontent-type: application/json\r\nconnection: close`;
   socket.end(`${head}\r\ncontent-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`, () => socket.destroy());
@@ -69,6 +72,7 @@ export class Port {
   readonly #sockets = new Set<Socket>();
   readonly #sniffing = new Set<Socket>();
   readonly #sessions = new Set<Http2Session>();
+  readonly #queued = new WeakMap<Socket, Set<ServerResponse>>();
   #draining = false;
 
   constructor(tls: TlsConfig, dir: string, limits: Limits, handle: RequestListener) {
@@ -92,6 +96,7 @@ export class Port {
     this.#server = server;
     server.on('request', (req, res) => {
       if (this.#draining) res.shouldKeepAlive = false;
+      if (!res.socket) this.#queue(req.socket, res);
       handle(req, res);
     });
     server.on('clientError', (error: NodeJS.ErrnoException, socket) =>
@@ -125,6 +130,19 @@ export class Port {
     await closed;
     clearInterval(poll);
     clearTimeout(deadline);
+  }
+
+  /** Node never closes a response that still waits behind another when its connection ends, so its call would not end. */
+  #queue(socket: Socket, res: ServerResponse): void {
+    const waiting = this.#queued.get(socket) ?? new Set();
+    if (!this.#queued.has(socket)) {
+      this.#queued.set(socket, waiting);
+      socket.once('close', () => {
+        for (const one of waiting) one.destroy().emit('close');
+      });
+    }
+    waiting.add(res);
+    res.once('socket', () => waiting.delete(res));
   }
 
   /** Steps between the server and its own handler of connections, so that its timeouts and limits still hold. */

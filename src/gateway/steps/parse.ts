@@ -4,6 +4,7 @@ import type { Request } from '../../a2a/exchange.js';
 import { type Place, rootOf } from '../../a2a/place.js';
 import { OPERATIONS } from '../../a2a/protocol.js';
 import { type Contents, walk } from '../../a2a/walk.js';
+import { ANONYMOUS } from '../../party.js';
 import { isSend } from '../call.js';
 import type { Target } from '../ends.js';
 import { ownerName } from '../tasks/owners.js';
@@ -20,8 +21,10 @@ export interface Parsed extends Identified {
   subject: Place;
 }
 
+const ENOUGH_TO_REFUSE = 256 * 1024;
+
 export async function parse(call: Identified): Promise<Parsed> {
-  const { target, request } = await call.inbound.read();
+  const { target, request } = await call.inbound.read(isUnwelcome(call) ? ENOUGH_TO_REFUSE : undefined);
   call.ledger.notes.operation = request.operation;
   const { streams } = OPERATIONS[request.operation];
   if (streams) {
@@ -29,6 +32,11 @@ export async function parse(call: Identified): Promise<Parsed> {
   }
   const contents = walk(request.payload);
   return Object.assign(call, { asked: target, target, streams, request, contents, subject: subjectOf(request) });
+}
+
+/** With no rule for it, the whole internet cannot make the gateway parse large bodies. */
+function isUnwelcome({ caller, setup }: Identified): boolean {
+  return !caller.agent && !setup.policy.calls.some(({ parties }) => parties[0].agent?.includes(ANONYMOUS));
 }
 
 /** A call about a task must name it, or no owner could be checked. */

@@ -27,7 +27,7 @@ export function readHttpReply(bytes: Buffer, status: number, expected: Expected)
     return { wire, payload, status: wire.binding === 'rest' ? status : 200 };
   }
   try {
-    const { payload, foreign } = readJson(parseJson(decodeUtf8(bytes), limits.depth), expected, status >= 400);
+    const { payload, foreign } = readJson(parseJson(decodeUtf8(bytes), limits), expected, status >= 400);
     return { wire, payload, status, foreign };
   } catch (error) {
     throw status >= 400 ? errorPage(status) : error;
@@ -42,7 +42,7 @@ function isFiller({ event = '', data }: EventSourceMessage): boolean {
 /** An event's name and id go no further. */
 export function readHttpEvent(message: EventSourceMessage, expected: Expected): Reply | undefined {
   if (isFiller(message)) return undefined;
-  const json = parseJson(message.data, expected.limits.depth);
+  const json = parseJson(message.data, expected.limits);
   const unnamedError = expected.wire.binding === 'rest' && isObject(json) && isObject(json.error);
   return readJson(json, expected, message.event === 'error' || unnamedError);
 }

@@ -1,5 +1,5 @@
 // A hold as its caller sees it: an ordinary A2A 1.0 task. It names no rule and no reviewer.
-import { type JsonObject, parseJson } from '../../a2a/json.js';
+import { type JsonObject, parseJson, UNBOUNDED } from '../../a2a/json.js';
 import { stateName, type TaskState } from '../../a2a/states.js';
 import type { Hold } from './hold.js';
 
@@ -21,7 +21,7 @@ export function taskOfHold({ id, contextId, state, changed, message: answer, tol
   const [shown, words] = SHOWN[state];
   const text = told ? `${words} ${told}` : words;
   const said = answer
-    ? (parseJson(answer, Number.POSITIVE_INFINITY) as JsonObject)
+    ? (parseJson(answer, UNBOUNDED) as JsonObject)
     : { messageId: `${id}-${state}`, role: 'ROLE_AGENT', parts: [{ text }] };
   const message = { ...said, taskId: id, contextId };
   return {

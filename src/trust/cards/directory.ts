@@ -82,6 +82,11 @@ export class Directory {
     return this.#origins.agentAt(url);
   }
 
+  /** Every listed agent at that URL's origin. */
+  allListedAt(url: URL): string[] {
+    return this.#origins.namesAt(url);
+  }
+
   /** The least and the most that an unlisted agent's card could prove: for authorising a call before any dialling. */
   prospects(baseUrl: URL): Evidence[] {
     const bare = bareEvidence(unlistedName(baseUrl), undefined, baseUrl.href);

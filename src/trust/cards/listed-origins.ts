@@ -39,6 +39,10 @@ export class ListedOrigins {
     return this.#residents.has(siteOf(url));
   }
 
+  namesAt(url: URL): string[] {
+    return this.#residents.get(siteOf(url))?.map(({ name }) => name) ?? [];
+  }
+
   /** Agents that share an origin are told apart by their paths; a path that is under none of them is refused. */
   agentAt(url: URL): string | undefined {
     const residents = this.#residents.get(siteOf(url));
