@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startAgent } from '../support/agents.js';
-import { readiness, say, sending, startFleet } from '../support/fleet.js';
-import { keyOf, OPEN_POLICY, startGateway } from '../support/gateway.js';
+import { readiness, say, startFleet } from '../support/fleet.js';
+import { keyOf, OPEN_POLICY } from '../support/gateway.js';
 import { latch } from '../support/latch.js';
-import { REPLY, sendJson, startRawAgent } from '../support/raw-agent.js';
+import { REPLY, sendJson } from '../support/raw-agent.js';
 import { HAS_REDIS, hasProgram } from '../support/redis.js';
 import { setUp } from './set-up.js';
 

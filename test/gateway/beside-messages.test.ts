@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startAgent } from '../support/agents.js';
 import { OPEN_POLICY, startGateway } from '../support/gateway.js';
-import { startRawAgent } from '../support/raw-agent.js';
+import { envelope, sendJson, startRawAgent } from '../support/raw-agent.js';
 import { startWebhook } from '../wire/wires.js';
 
 const THROWS = 'data[0].amount > 100';
@@ -14,6 +14,7 @@ const message = () => ({ messageId: crypto.randomUUID(), role: 'ROLE_USER', part
 let gateway;
 let desk;
 let front;
+let lister;
 
 beforeAll(async () => {
   desk = await startAgent({
@@ -30,9 +31,11 @@ beforeAll(async () => {
   const supportedInterfaces = [{ url: origin, protocolBinding: 'JSONRPC', protocolVersion: '1.0' }];
   const streamer = await startAgent({ card: { supportedInterfaces } });
   front.on('close', streamer.close);
+  lister = await startRawAgent();
   gateway = await startGateway({
     agents: {
       planner: { side: 'internal' },
+      lister: { side: 'internal', ...lister.config, adoptTasks: 'planner' },
       desk: { side: 'internal', ...desk.config },
       streamer: { side: 'internal', url: streamer.url, origins: [origin] },
     },
@@ -40,7 +43,7 @@ beforeAll(async () => {
   });
 });
 
-afterAll(() => Promise.all([gateway.stop(), desk.close(), front.close().closeAllConnections()]));
+afterAll(() => Promise.all([gateway.stop(), desk.close(), lister.close(), front.close().closeAllConnections()]));
 
 test.each([
   [{ when: THROWS, redact: { detect: 'email' } }, 'Write to [EMAIL]'],
@@ -120,12 +123,13 @@ test.each([
   [{ redact: { detect: 'email' } }, /"\[EMAIL\]"/],
   [{ deny: true }, /CONTENT_BLOCKED/],
 ])('a list is under %j if a condition holds for one of its tasks', async (rule, seen) => {
-  await change(OPEN_POLICY);
-  const client = await gateway.client('planner', 'desk');
-  desk.execute = ({ status, text }) => status('completed', { parts: [{ text }], metadata: { class: text } });
-  for (const text of ['plain', 'bo@example.com', 'plain']) await client.send(text);
-  await change(withFlow({ when: 'has(metadata.class) && metadata.class != "plain"', ...rule }));
-  const { text } = await gateway.rpc('planner', 'desk', { method: 'ListTasks', params: {} });
+  const tasks = ['plain', 'bo@example.com', 'plain'].map((name, at) => {
+    return { id: `t${at}`, contextId: 'c', status: { state: 'TASK_STATE_COMPLETED' }, metadata: { class: name } };
+  });
+  lister.answer = (res) => sendJson(res, envelope({ tasks }));
+  const when = 'has(metadata.class) && metadata.class != "plain"';
+  await change(withFlow({ from: { agent: 'lister' }, when, ...rule }));
+  const { text } = await gateway.rpc('planner', 'lister', { method: 'ListTasks', params: {} });
   expect(text).toMatch(seen);
   expect(text).not.toContain('bo@');
 });
