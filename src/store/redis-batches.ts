@@ -49,6 +49,11 @@ export class Batches {
     if (this.#queue.push(request) === 1) setImmediate(() => this.flush());
   }
 
+  /** Resolves once what is queued has been written to the socket: immediates run in the order of their making. */
+  sent(): Promise<void> {
+    return this.#queue.length > 0 ? new Promise((resolve) => setImmediate(resolve)) : Promise.resolve();
+  }
+
   /** Never rejects. */
   async flush(): Promise<void> {
     const queue = this.#queue;

@@ -101,6 +101,10 @@ class RedisStore implements Store {
     this.#batches.tell(this.#requests.commit(writes));
   }
 
+  dispatched(): Promise<void> {
+    return this.#batches.sent();
+  }
+
   async ping(): Promise<void> {
     await this.#batches.ask({ keys: [], args: ['ping'] });
   }

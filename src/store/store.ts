@@ -106,6 +106,11 @@ export interface Store {
   commit(writes: readonly Write[]): Promise<Committed>;
   /** Commits behind the caller's back; this process's later reads see it. For writes whose loss can only refuse. */
   defer(writes: readonly Write[]): void;
+  /**
+   * Only a store that replicas share has this. It resolves once what was deferred is on its way, which costs no round
+   * trip. Await it before an answer, or the caller's next call may reach another replica first.
+   */
+  dispatched?(): Promise<void>;
   /** Resolves if the store can be used. */
   ping(): Promise<void>;
   close(): Promise<void>;

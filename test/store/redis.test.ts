@@ -156,3 +156,11 @@ describe.skipIf(!HAS_REDIS)('Redis', () => {
     expect(await ask(replica, 'get', '{customs}:things:count:id')).toBe('2');
   });
 });
+
+test.runIf(HAS_REDIS)('what has been dispatched is in Redis, even if this process then stands still', async () => {
+  const redis = await server();
+  const store = await storeAt(redis.url);
+  store.defer(increment);
+  await store.dispatched();
+  expect(String(execFileSync('redis-cli', ['-p', String(redis.port), 'keys', '*things*']))).toContain('things');
+});

@@ -10,5 +10,6 @@ export async function refuse(call: Call, error: unknown): Promise<void> {
   const { refusal, decision } = await call.ledger.recordRefusal(error);
   await call.claim?.refused(refusal, call.forwarded);
   call.end({ id: decision, outcome: outcomeOf(refusal), reason: refusal.reason });
+  await call.services.store.dispatched?.();
   await inbound.refuse(refusal, { decision, explain: inbound.side === 'internal' });
 }

@@ -41,6 +41,7 @@ async function returnReply(call: Forwarded, way: WayBack, reply: Reply, given: H
   refill?.(payload);
   if (call.claim) await call.claim.answered(reply, false);
   call.open.close();
+  await call.services.store.dispatched?.();
   call.inbound.reply(reply, headers);
 }
 
@@ -62,11 +63,13 @@ async function returnEvents(
       await call.claim.answered(event, true);
       call.endWithCaller();
     }
+    await call.services.store.dispatched?.();
     for (const payload of payloads)
       await inbound.send(payload === event.payload ? event : { wire: event.wire, payload });
   }
   for (const payload of await way.end()) await inbound.send({ wire: { binding, version }, payload });
   call.open.close();
+  await call.services.store.dispatched?.();
   inbound.end();
 }
 
