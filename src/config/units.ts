@@ -6,6 +6,7 @@ export function list<Item extends z.ZodType>(item: Item) {
   return z.preprocess((value) => (Array.isArray(value) || value === undefined ? value : [value]), z.array(item));
 }
 
+/** For where an empty list can only be a slip. */
 export function oneOrMore<Item extends z.ZodType>(item: Item) {
   return list(item).refine((items) => items.length > 0, 'expected at least one value');
 }

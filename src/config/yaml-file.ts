@@ -65,6 +65,7 @@ export function parseYaml(file: string, text: string, secretKeys?: RegExp): Yaml
 
   const documents: YamlDocument[] = [];
   const diagnostics: Diagnostic[] = [];
+  const mayHaveTraps = SIGN_OF_A_TRAP.test(text);
   for (const document of parsed) {
     // One slip confuses the parser for lines on end, and only its first complaint is worth reading.
     const [fault] = [...document.errors, ...document.warnings];
@@ -73,7 +74,7 @@ export function parseYaml(file: string, text: string, secretKeys?: RegExp): Yaml
       diagnostics.push(errorAt(at, describeSyntax(fault), syntaxFix(fault, at.excerpt ?? '')));
       continue;
     }
-    const traps = SIGN_OF_A_TRAP.test(text) ? trapsIn(document, place) : [];
+    const traps = mayHaveTraps ? trapsIn(document, place) : [];
     diagnostics.push(...traps);
     if (traps.length > 0) continue;
     try {

@@ -8,8 +8,6 @@ import type { Text } from './passage.js';
 import { fieldOf } from './reading/fields.js';
 import { trailOf } from './trail.js';
 
-/** The flag by which 0.3 carries data that is no object. It is the protocol's, not the user's. */
-
 export interface Match<Rule> {
   readonly rule: Rule;
   readonly slot: Slot;

@@ -61,10 +61,10 @@ export class WayBack {
     const { callee, caller, flow, open, witnesses } = this.#course;
     const { policy, marks: usesMarks } = this.#gateway.setup;
     const facts = this.#facts(contents, usesMarks ? await open.marks() : []);
-    const [first, ...others] = tasksIn(payload).map((task) => this.#facts(walk(task), facts.marks));
-    const decision = first
-      ? decideListFlow(policy, callee, caller, [first, ...others])
-      : decideFlow(policy, callee, caller, facts);
+    const decision =
+      payload.type === 'taskList'
+        ? decideListFlow(policy, callee, caller, facts, () => this.#factsOfTasks(payload, facts.marks))
+        : decideFlow(policy, callee, caller, facts);
     this.#ledger.notes.rules = decision.rules;
     if (usesMarks && !decision.refusal) await open.mark(decision.plan.mark);
     this.#notice(payload);
@@ -103,6 +103,12 @@ export class WayBack {
     return factsOf(contents, { operation, hops: open.hops, marks, now: this.#gateway.services.clock() });
   }
 
+  /** Conditions are asked about each task of a list, as they would be if it were read alone. */
+  #factsOfTasks(list: Payload, marks: readonly string[]): Facts[] {
+    const tasks = rootOf(list).children('tasks');
+    return tasks.map(({ node }) => this.#facts(walk({ type: 'task', dialect: list.dialect, body: node }), marks));
+  }
+
   #headers(given: HeaderMap, decision: FlowDecision): Promise<{ headers: HeaderMap; changes: Change[] }> {
     const { callee, caller, flow } = this.#course;
     return flow.headers(endToEndHeaders(given, crossesBoundary(caller, callee)), decision);
@@ -117,10 +123,4 @@ export class WayBack {
     if (ids.taskId && state) this.#course.open.sawTask(ids.taskId, ids.contextId, phaseOf(state));
     this.#course.adopt(ids);
   }
-}
-
-/** Conditions are asked about each task of a list, as they would be if it were read alone. */
-function tasksIn(payload: Payload): Payload[] {
-  const tasks = payload.type === 'taskList' ? rootOf(payload).children('tasks') : [];
-  return tasks.map(({ node }) => ({ type: 'task', dialect: payload.dialect, body: node }));
 }

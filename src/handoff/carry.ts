@@ -70,14 +70,15 @@ export function oursIn(record: JsonObject, senderIsOurs: boolean, estate: Estate
   return labels.filter((label) => (inherited.has(label) ? ours.has(label) : senderIsOurs));
 }
 
-export function isAmong(labels: readonly string[]): (item: Item) => boolean {
+function isAmong(labels: readonly string[]): (item: Item) => boolean {
   const all = new Set(labels);
   return (item) => all.has(labelOf(item));
 }
 
-export function hasOutsidersWords(record: JsonObject, ours: readonly string[]): boolean {
-  const spoken = itemsOf(record).filter(({ field }) => SPOKEN[field]);
-  return !spoken.every(isAmong(ours));
+/** Given if the record holds an outsider's words, which an extract must not put at the head of the message. */
+export function mayLeadIn(record: JsonObject, ours: readonly string[]): ((item: Item) => boolean) | undefined {
+  const isOurs = isAmong(ours);
+  return itemsOf(record).some((item) => SPOKEN[item.field] && !isOurs(item)) ? isOurs : undefined;
 }
 
 /** For a model that reads no metadata. An outsider's words must not lead a message, where they would pass for orders. */

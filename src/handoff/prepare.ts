@@ -1,12 +1,12 @@
 // Prepares and validates the record of one message. It does no I/O, so a rehearsal runs it as the gateway does.
-import { cloneJson, isObject, type Json, type JsonObject, plain } from '../a2a/json.js';
+import { cloneJson, isObject, type JsonObject, plain } from '../a2a/json.js';
 import { readPart, writePart } from '../a2a/parts.js';
 import type { Place } from '../a2a/place.js';
 import { HANDOFF } from '../a2a/protocol.js';
 import type { Party } from '../party.js';
 import type { Handoff } from '../policy/decision.js';
 import type { Policy } from '../policy/policy.js';
-import { type Estate, hasOutsidersWords, isAmong, leadingText, oursIn, putBack } from './carry.js';
+import { type Estate, leadingText, oursIn, putBack } from './carry.js';
 import { canonical, keyOf, recordIn } from './record.js';
 import { type Fault, formFault, lapseFault, missingFault, schemaFault } from './validate.js';
 
@@ -66,16 +66,6 @@ export function writePrepared(message: Place, { record, leading }: Prepared): vo
   if (!leading) return;
   const parts = message.children('parts').map(({ node }) => node);
   message.set('parts', [writePart(message.dialect, { kind: 'text', text: leading }), ...parts]);
-}
-
-/** Given if our agent's record holds an outsider's words, which an extract must not put at the head of the message. */
-export function mayLeadIn(
-  { record, ours }: Prepared,
-  from: Party,
-): ((field: string, value: Json) => boolean) | undefined {
-  if (from.side === 'external' || !record || !hasOutsidersWords(record, ours)) return undefined;
-  const isOurs = isAmong(ours);
-  return (field, value) => isOurs({ field, value });
 }
 
 /** After the flow rules, since a random id may look like a secret. A record that they dropped stays dropped. */

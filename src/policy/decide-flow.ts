@@ -15,29 +15,30 @@ import { caseKey, failures, holding, idsOf, type Standing, standingOf } from './
 const ACTIONS = ['deny', 'learn', 'mark', 'downscope', 'strip', 'redact', 'context', 'reference', 'episodes'] as const;
 
 export function decideFlow(policy: Policy, from: Party, to: Party, facts: Facts): FlowDecision {
-  const pair = policy.flowPairs.of(from, to);
-  const judge = () => flowStandings(pair.candidates, from, to, facts);
-  if (!pair.varies) return pair.decision('', () => concludeFlow(policy, from, to, judge(), false));
-  const standings = judge();
-  return pair.decision(caseKey(standings), () => concludeFlow(policy, from, to, standings, true));
+  return decideBy(policy, from, to, (candidates) => flowStandings(candidates, from, to, facts));
 }
 
-/** For a list. A rule applies to all of it if it holds for any item, and what refuses one item refuses all. */
+/**
+ * For a list. A rule applies to all of it if it holds for any item, and what refuses one item refuses all. The items
+ * are asked for only if a decision can vary; with none, `facts` decide.
+ */
 export function decideListFlow(
   policy: Policy,
   from: Party,
   to: Party,
-  items: readonly [Facts, ...Facts[]],
+  facts: Facts,
+  items: () => readonly Facts[],
 ): FlowDecision {
-  const pair = policy.flowPairs.of(from, to);
-  const conclude = (standings: readonly Standing<FlowRule>[]) =>
-    pair.decision(caseKey(standings), () => concludeFlow(policy, from, to, standings, true));
-  if (!pair.varies) return decideFlow(policy, from, to, items[0]);
-  const each = items.map((facts) => flowStandings<FlowRule>(pair.candidates, from, to, facts));
-  const refused = each.map(conclude).find(({ refusal }) => refusal);
-  const either = (some: Standing<FlowRule>[], others: Standing<FlowRule>[]) =>
-    some.map((standing, at) => (standing.outcome === true ? standing : (others[at] ?? standing)));
-  return refused ?? conclude(each.reduce(either));
+  const asked = policy.flowPairs.of(from, to).varies ? items() : [];
+  if (asked.length === 0) return decideFlow(policy, from, to, facts);
+  return decideBy(policy, from, to, (candidates) => {
+    const each = asked.map((item) => flowStandings(candidates, from, to, item));
+    return each.find((standings) => refusalOf(policy, from, to, standings)) ?? each.reduce(either);
+  });
+}
+
+function either(some: Standing<FlowRule>[], others: Standing<FlowRule>[]): Standing<FlowRule>[] {
+  return some.map((standing, at) => (standing.outcome === true ? standing : (others[at] ?? standing)));
 }
 
 /**
@@ -45,11 +46,20 @@ export function decideListFlow(
  * is taken to hold, so that its rule still protects; but it denies nothing, or no card could be read.
  */
 export function decideBareFlow(policy: Policy, from: Party, to: Party, facts: Facts): FlowDecision {
-  const pair = policy.flowPairs.of(from, to);
-  if (!pair.varies) return decideFlow(policy, from, to, facts);
-  const standings = flowStandings(pair.candidates, from, to, facts).map((standing) =>
-    typeof standing.outcome === 'boolean' ? standing : { ...standing, outcome: !standing.rule.deny },
+  return decideBy(policy, from, to, (candidates) =>
+    flowStandings(candidates, from, to, facts).map((standing) =>
+      typeof standing.outcome === 'boolean' ? standing : { ...standing, outcome: !standing.rule.deny },
+    ),
   );
+}
+
+type Judge = (candidates: readonly Candidate<FlowRule>[]) => readonly Standing<FlowRule>[];
+
+/** A pair keeps its decisions, so one whose rules cannot vary is judged only once. */
+function decideBy(policy: Policy, from: Party, to: Party, judge: Judge): FlowDecision {
+  const pair = policy.flowPairs.of(from, to);
+  if (!pair.varies) return pair.decision('', () => concludeFlow(policy, from, to, judge(pair.candidates), false));
+  const standings = judge(pair.candidates);
   return pair.decision(caseKey(standings), () => concludeFlow(policy, from, to, standings, true));
 }
 

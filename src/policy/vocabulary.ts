@@ -48,8 +48,6 @@ function asSelector(word: string, { agent }: Vocabulary): string | undefined {
   return ['all', '*', 'any'].includes(word) ? 'for everyone, the whole selector is `any`' : undefined;
 }
 
-/** For where an empty list can only be a slip. */
-
 /** The name of a rule, a tier, a detector or a mark. These travel in records, headers and placeholders. */
 export const identifier = z
   .string()

@@ -8,13 +8,13 @@ export interface Declared {
 }
 
 /** Whether an item of a record's field may be put at the head of a message. */
-export type MayLead = (field: string, value: Json) => boolean;
+export type MayLead = (item: { field: string; value: Json }) => boolean;
 
 /** From the handoff records in these messages' metadata. What several of them repeat is given once. */
 export function declaredIn(metadata: readonly (JsonObject | undefined)[], mayLead: MayLead = () => true): Declared {
   const records = metadata.map((entries) => entries?.[HANDOFF]).filter(isObject);
   const field = (name: string) => {
-    const items = records.flatMap((record) => record[name] ?? []).filter((item) => mayLead(name, item));
+    const items = records.flatMap((record) => record[name] ?? []).filter((value) => mayLead({ field: name, value }));
     return [...new Set(items.map(inWords))];
   };
   return { intents: field('intent'), constraints: field('constraints') };

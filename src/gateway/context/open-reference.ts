@@ -20,7 +20,7 @@ import { agentOn, type Crossing, checkAcquainted, crossing } from './readers.js'
 export interface Readable {
   readonly reference: Reference;
   readonly layout: Layout;
-  /** Present if the rules changed it. Otherwise the stored bytes are sent as they are. */
+  /** Present if the rules had to read it. Otherwise the stored bytes are sent as they are. */
   readonly body?: Buffer;
 }
 
@@ -54,7 +54,7 @@ export async function openReference(request: PlainRequest, token: string): Promi
   const way = crossing(gateway, { ...reference, ...read, call: call ?? ledger.call, from, to });
   ledger.note({ rules: way.decision.rules });
   const plan = stillDue(way.decision.plan, setup.policy, applied);
-  if (!hasActions(plan)) return { reference, layout };
+  if (!hasActions(plan)) return { reference, layout, body };
 
   const stored = { layout, body: body ?? (await readWhole(request, reference)) };
   const { document, changes } = await shapeAgain(stored, way, { ...way.decision, plan });

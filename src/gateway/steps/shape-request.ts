@@ -2,7 +2,7 @@
 import type { HeaderMap, Request } from '../../a2a/exchange.js';
 import { stringifyJson } from '../../a2a/json.js';
 import type { Flows } from '../../content/shaper.js';
-import { mayLeadIn } from '../../handoff/prepare.js';
+import { mayLeadIn } from '../../handoff/carry.js';
 import { crossesBoundary } from '../../party.js';
 import type { Delegation } from '../../trust/authority/delegation.js';
 import { isSend } from '../call.js';
@@ -31,9 +31,10 @@ const SHORTEST_TELLING_ID = 3;
 export async function shapeRequest(call: Admitted): Promise<Shaped> {
   const { services, request, flowDecision, terms } = call;
   const { taskId, contextId } = idsOf(call.subject);
-  const { id, open, from: caller, streams } = call;
+  const { id, open, from: caller, streams, handoff } = call;
   const about = { id, root: open.root, caller, callee: call.callee.party, taskId, contextId, streams };
-  const flows = openFlows(call, { mayLead: call.handoff && mayLeadIn(call.handoff, caller), ...about });
+  const mayLead = handoff?.record && caller.side === 'internal' ? mayLeadIn(handoff.record, handoff.ours) : undefined;
+  const flows = openFlows(call, { mayLead, ...about });
   const [webhook] = webhooksOf(request.payload);
   const relayed = webhook && (await relayWebhook(call, webhook, subscriptionOf(call)));
   const shaped = await flows.request.shape(request.payload, flowDecision, call.facts, call.contents);

@@ -7,7 +7,7 @@ import { Refusal } from '../../refusal.js';
 import type { Write } from '../../store/store.js';
 import type { Caller } from '../../trust/identity/caller.js';
 import type { Services } from '../services.js';
-import { OUR_AGENTS, type Owners, type Ownership, ownerName, type Scope } from './owners.js';
+import { OUR_AGENTS, type Ownership, ownerName, type Scope } from './owners.js';
 
 /** What `adoptTasks` says to give a task to whichever of our agents first asks for it. */
 const FIRST_CALLER = 'first-caller';
@@ -93,7 +93,7 @@ export class TaskAccess {
     if (this.#context && this.#context.owner !== this.#contextOwner)
       throw callDenied('the context belongs to another caller');
     this.#knownContexts.push(contextId);
-    return this.#context ? [] : [this.#claim(this.#services.contexts, contextId, this.#contextOwner)];
+    return this.#context ? [] : [this.#services.contexts.claim(this.scope, contextId, this.#contextOwner)];
   }
 
   /** For a task in a list: `undefined` if the caller may not see it. */
@@ -106,17 +106,12 @@ export class TaskAccess {
   /** Gives the caller the task and the context that a reply names, unless they are someone's already. */
   adopt({ taskId, contextId }: Ids, bookmark: () => string | undefined): void {
     const { tasks, contexts, store } = this.#services;
-    if (isNew(this.#knownTasks, taskId)) store.defer([this.#claim(tasks, taskId, this.owner, bookmark())]);
-    if (isNew(this.#knownContexts, contextId)) store.defer([this.#claim(contexts, contextId, this.#contextOwner)]);
+    if (isNew(this.#knownTasks, taskId)) store.defer([tasks.claim(this.scope, taskId, this.owner, bookmark())]);
+    if (isNew(this.#knownContexts, contextId)) store.defer([contexts.claim(this.scope, contextId, this.#contextOwner)]);
   }
 
   #findTask(taskId: string): Promise<Ownership | undefined> {
     return this.#services.tasks.findAgainst(this.owner, this.scope, taskId);
-  }
-
-  #claim(owners: Owners, id: string, owner: string, bookmark?: string): Write {
-    owners.publish(this.scope, id, owner);
-    return owners.claim(this.scope, id, owner, bookmark);
   }
 
   #mayUse(task: Ownership | undefined): boolean {

@@ -74,13 +74,13 @@ export class Owners {
     return here ?? elsewhere.find((ownership) => ownership && ownership.owner !== owner);
   }
 
-  /** Goes with each claim, so that `findAgainst` sees it from other tenants. */
-  publish(scope: Scope, id: string, owner: string): void {
-    if (scope.tenant !== '') this.#store.defer([this.claim({ ...scope, tenant: ANY_TENANT }, id, owner)]);
+  /** A write that holds only if nobody owns the id yet. A tenant's claim is also noted at once for `findAgainst`. */
+  claim(scope: Scope, id: string, owner: string, bookmark?: string): Write {
+    if (scope.tenant !== '') this.#store.defer([this.#unlessOwned({ ...scope, tenant: ANY_TENANT }, id, owner)]);
+    return this.#unlessOwned(scope, id, owner, bookmark);
   }
 
-  /** A write that holds only if nobody owns the id yet. */
-  claim(scope: Scope, id: string, owner: string, bookmark?: string): Write {
+  #unlessOwned(scope: Scope, id: string, owner: string, bookmark?: string): Write {
     const ownership = { owner, bookmark, written: this.#clock() };
     return this.#table.put(this.digest(scope, id), ownership, this.#memory, 'absent');
   }
