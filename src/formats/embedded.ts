@@ -20,7 +20,7 @@ export function filesIn(source: Text): readonly InnerFile[] {
   const outermost = filesOf(text);
   if (outermost.length === 0 && !text.includes('\\') && !seams?.length && !text.includes('"data:')) return NONE;
   const files: InnerFile[] = [];
-  for (const value of valuesIn(source)) {
+  for (const value of valuesIn(source, true)) {
     if (value.json !== undefined || value.text.length < SHORTEST) continue;
     for (const file of value.text === text ? outermost : filesOfInner(value))
       files.push(placed(file, value, form === 'url' ? encodeURIComponent : asItIs));

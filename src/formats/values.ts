@@ -15,6 +15,8 @@ import { delimitedCells } from './tables.js';
 export const MAX_NESTING = 16;
 /** A table is read whole and cell by cell, so each level of nesting can double the work. This bounds the total. */
 const MAX_GROWTH = 32;
+/** A list of values takes many times the memory of their text. */
+const LONGEST_LISTED = 128 * 1024;
 const OPENERS = [...'\n\r"[<({'];
 const OPENS_VALUE = new RegExp(`[${OPENERS.join('')}]`);
 
@@ -46,11 +48,18 @@ function* textsOf(constructs: Iterable<Construct>): Generator<InnerText> {
   for (const { texts } of constructs) yield* texts;
 }
 
-/** The text itself, and then every text inside it. */
-export function valuesIn(source: Text): Iterable<Value> {
+const listed = new WeakMap<Text, readonly Value[]>();
+
+/** The text itself, and then every text inside it. With `willRepeat`, the next call for this object finds them listed. */
+export function valuesIn(source: Text, willRepeat = false): Iterable<Value> {
   const { text, form, field, labels, seams, keys } = source;
   const value: Value = { text, form, field, labels, seams, keys, locate: (stretch) => stretch };
-  return form !== 'url' && mayHoldValues(value) ? open(value, 0, { left: MAX_GROWTH * text.length }) : [value];
+  if (form === 'url' || !mayHoldValues(value)) return [value];
+  const opened = listed.get(source) ?? open(value, 0, { left: MAX_GROWTH * text.length });
+  if (!willRepeat || text.length > LONGEST_LISTED) return opened;
+  const values = [...opened];
+  listed.set(source, values);
+  return values;
 }
 
 function* open(value: Value, depth: number, budget: { left: number }): Generator<Value> {

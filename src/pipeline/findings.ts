@@ -98,7 +98,7 @@ export interface ChainEntry {
 export type Admitted = Prepared & ChainEntry;
 
 export interface ReleasedRequest {
-  /** Absent once a stream has opened, which may stay so for hours. */
+  /** Absent once a message has been answered, or a stream has opened. */
   readonly sent: Cleared<Forwarding> | undefined;
   readonly flows: Flows;
   /** Only for `ListTasks`. */

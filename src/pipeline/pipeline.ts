@@ -9,7 +9,7 @@ import { answerRepeat } from '../features/idempotency/answer-repeat.js';
 import type { Gateway } from '../server/services.js';
 import type { Inbound } from '../transport/transport.js';
 import { Call } from './call.js';
-import type { Allowed, Decided, Parsed, Prepared } from './findings.js';
+import type { Allowed, Decided, Identified, Parsed, Prepared } from './findings.js';
 import { checkChain } from './steps/check-chain.js';
 import { checkTarget } from './steps/check-target.js';
 import { classifyBoth } from './steps/classify-both.js';
@@ -18,6 +18,7 @@ import { findParent } from './steps/find-parent.js';
 import { forward } from './steps/forward.js';
 import { identifyCaller } from './steps/identify-caller.js';
 import { parse } from './steps/parse.js';
+import { receive } from './steps/receive.js';
 import { refuse } from './steps/refuse.js';
 import { releaseRequest } from './steps/release-request.js';
 import { returnAnswer } from './steps/return-answer.js';
@@ -27,7 +28,9 @@ const add = Object.assign;
 export async function carry(gateway: Gateway, inbound: Inbound): Promise<Call> {
   const call = new Call(gateway, inbound);
   try {
-    await takeSteps(gateway, call);
+    const identified = add(call, await identifyCaller(gateway, call));
+    await receive(gateway, identified);
+    await takeSteps(gateway, identified);
   } catch (error) {
     await refuse(gateway, call, error);
   } finally {
@@ -37,9 +40,9 @@ export async function carry(gateway: Gateway, inbound: Inbound): Promise<Call> {
   return call;
 }
 
-async function takeSteps(gateway: Gateway, call: Call): Promise<void> {
-  const identified = add(call, await identifyCaller(gateway, call));
-  const parsed = add(identified, await parse(gateway, identified));
+/** It starts after the waiting. A function that has waited is in V8's old generation, and would take the payload there. */
+async function takeSteps(gateway: Gateway, call: Identified): Promise<void> {
+  const parsed = add(call, await parse(gateway, call));
   const located = add(parsed, await findTask(gateway, parsed));
   const decided = await authorizeCall(gateway, located);
   if (decided.held) return answerFromHold(gateway, decided, decided.held);

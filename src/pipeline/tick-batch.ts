@@ -13,7 +13,7 @@ const BYTES_A_TURN = 32 * 1024;
 
 interface Queue {
   readonly waiting: (() => void)[];
-  /** Calls that have read a body, and wait to have it inspected. */
+  /** Calls that have read a body, and wait to have it parsed and inspected. */
   readonly bodies: { readonly bytes: number; readonly start: () => void }[];
   /** A refusal takes time too, so these also wait for a turn. */
   readonly shed: ((refusal: Refusal) => void)[];
@@ -104,10 +104,9 @@ export class TickBatch {
       if (waiting.length + bodies.length + shed.length === 0 && queue.owed <= bytes) this.#queues.delete(caller);
     }
     // A call that comes alone is not timed, and so costs nothing more.
-    if (started > 1 || this.#queues.size > 0) {
-      this.#timed = now ?? clocks();
-      this.#startAtEndOfTurn();
-    }
+    const isCrowded = started > 1 || this.#queues.size > 0;
+    if (isCrowded && started > 0) this.#timed = now ?? clocks();
+    if (isCrowded) this.#startAtEndOfTurn();
   }
 
   /** The clock also counts other processes' time, and the CPU time that of other threads, so the lesser is taken. */

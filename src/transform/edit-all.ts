@@ -8,7 +8,7 @@ import { MAX_NESTING, nestedTooDeep } from '../formats/values.js';
 import { Refusal } from '../refusal.js';
 import { formOf } from './carriers/files.js';
 import type { TextEditor } from './editor.js';
-import { Pace } from './pace.js';
+import { OVERHEAD, Pace, SLICE } from './pace.js';
 import { applyEdits, type Edit, type FilePassage, type Passage, type Site } from './passage.js';
 
 interface Level {
@@ -47,13 +47,15 @@ export async function withFileEdits(
 async function inBatches(items: Iterable<Passage | FilePassage>, level: Level): Promise<void> {
   const pace = new Pace();
   let batch: (Passage | FilePassage)[] = [];
+  let size = 0;
   for (const item of items) {
     if (level.depth > MAX_NESTING) throw nestedTooDeep();
     batch.push(item);
-    if (!pace.due('text' in item ? item.text.length : (item.bytes?.length ?? 0))) continue;
+    size += OVERHEAD + ('text' in item ? item.text.length : (item.bytes?.length ?? 0));
+    if (size < SLICE) continue;
     await editBatch(batch, level);
-    await pace.rest();
-    batch = [];
+    if (pace.due(size)) await pace.rest();
+    [batch, size] = [[], 0];
   }
   if (batch.length > 0) await editBatch(batch, level);
 }
@@ -62,7 +64,7 @@ async function inBatches(items: Iterable<Passage | FilePassage>, level: Level): 
 async function editBatch(batch: readonly (Passage | FilePassage)[], level: Level): Promise<void> {
   const texts: Passage[] = [];
   const files: FilePassage[] = [];
-  const hosts: [Passage, Host][] = [];
+  const hosts: [Passage['apply'], Host][] = [];
   for (const item of batch) {
     const embedded = 'text' in item && level.editor.opensEmbedded ? filesIn(item) : [];
     if (!('text' in item)) files.push(item);
@@ -72,16 +74,17 @@ async function editBatch(batch: readonly (Passage | FilePassage)[], level: Level
         item,
         embedded.filter(({ end }) => end > (item.lead ?? 0)),
       );
-      hosts.push([item, host]);
-      texts.push({ ...item, files: embedded, apply: (edits) => (host.edits = edits) });
+      hosts.push([item.apply, host]);
+      // It stays the same object, by which its values are remembered.
+      texts.push(Object.assign(item, { files: embedded, apply: (edits: readonly Edit[]) => (host.edits = edits) }));
     }
   }
   await level.editor.edit(texts);
   if (files.length + hosts.length === 0) return;
   await editFiles([...files, ...hosts.flatMap(([, host]) => host.uncovered())], level);
-  for (const [passage, host] of hosts) {
+  for (const [apply, host] of hosts) {
     const edits = host.allEdits();
-    if (edits.length > 0) passage.apply(edits);
+    if (edits.length > 0) apply(edits);
   }
 }
 

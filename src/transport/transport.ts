@@ -54,10 +54,12 @@ export interface Inbound extends Connection {
   /** Of the memory for bodies. The gateway's own calls have none. */
   readonly share?: { party: string };
   readonly origin: CallOrigin;
-  /** The size of the body, once it has been read. */
+  /** The size of the body, once it has been received. */
   readonly bytes?: number;
-  /** Reads the body within the limits and `most` bytes, and parses it, once. Rejects with a refusal. */
-  read(most?: number): Promise<{ readonly target: Target; readonly request: Request }>;
+  /** Takes in the body, within the limits and `most` bytes, once. Rejects with a refusal. */
+  receive?(most?: number): Promise<void>;
+  /** Parses what was received, once. Rejects with a refusal. */
+  read(): Promise<{ readonly target: Target; readonly request: Request }>;
   /** Runs `listener` if the caller leaves before the call has ended, at once if it already has. */
   onLeave(listener: () => void): void;
   /** The gateway has done with the call. */

@@ -13,7 +13,7 @@ type Piece = readonly [partial: string, reach: number];
 
 export function outline(expression: RegExp): Outline {
   const [partial, reach] = anyOf(parseRegExpLiteral(expression).pattern.alternatives);
-  return { unfinished: new RegExp(`${partial}$`, `${expression.flags}g`), reach };
+  return { unfinished: new RegExp(`(?!$)${partial}$`, `${expression.flags}g`), reach };
 }
 
 function anyOf(alternatives: readonly AST.Alternative[]): Piece {

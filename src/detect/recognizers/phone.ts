@@ -69,6 +69,7 @@ const COMPLETE_DIGITS = 10;
 const FEWEST_DIGITS = 7;
 /** Whatever may stand between the digits of a phone number comes before them in ASCII. */
 const LAST_SEPARATOR = 0x2f;
+const NINE = 0x39;
 /** Another number, whole, just before this one. */
 const AFTER_PHONE =
   /(?<=(?<!\d[ .-]?)(?:\+[1-9](?:[ ().-]{0,2}\d){9,12}|0[1-9](?:[ .-]?\d){8,9}|\(?\d{3}\)?[ .-]?\d{3}[ .-]?\d{4}) )/y;
@@ -114,6 +115,9 @@ function phoneLength(candidate: Candidate): number {
 
 /** Most numbers in a text have too few digits, or are dates. */
 function mayStart(text: string, place: number): boolean {
+  // Most are followed by a word so soon that one look tells.
+  if (text.charCodeAt(place + FEWEST_DIGITS - 1) > NINE || text.charCodeAt(place + FEWEST_DIGITS - 2) > NINE)
+    return false;
   let digits = 0;
   for (let at = place; digits < FEWEST_DIGITS && at < text.length; at++) {
     const code = text.charCodeAt(at);

@@ -12,8 +12,11 @@ const LANES = 4;
 const LANE = { shortest: 32, longest: 2048 };
 const lanesBytes = Buffer.alloc(2 * (LANES + 1) * LANE.longest);
 const lanesText = new DataView(lanesBytes.buffer);
-/** Wherever a prefix ends in some lane: the entry of each lane, and then the offset into the lanes. */
-const stops = new Int32Array((LANES + 1) * 2 * LANE.longest);
+/** For each lane, wherever a prefix ends in it: the entry of the table, and then the offset into the lane. */
+const STOPS_A_LANE = 4 * LANE.longest;
+const stops = new Int32Array(LANES * STOPS_A_LANE);
+/** Where each lane's stops end. */
+const stopsEnds = new Int32Array(LANES);
 const SYMBOL_OF_CODE = Uint8Array.from({ length: 0x10000 }, (_, code) => symbolOf(code));
 
 /** The lowest bit of an entry of the table says that a prefix ends there. The others give the row. */
@@ -37,6 +40,8 @@ interface State {
   row: number;
 }
 
+type Found = (number[] | undefined)[];
+
 export interface Places {
   /** By list: the places, in order, at which one of its prefixes starts. */
   readonly starts: readonly (readonly number[] | undefined)[];
@@ -49,7 +54,9 @@ export class Prefilter {
   readonly #columns: Uint8Array;
   /** A row for each state, with an entry for each column. */
   readonly #table: Int32Array;
-  readonly #states: readonly Pick<State, 'ends' | 'begun'>[];
+  /** The `ends` of all states as pairs, each state's followed by -1. The last column of its row says where they start. */
+  readonly #ends: Int32Array;
+  readonly #begun: readonly (readonly number[])[];
   readonly #width: number;
   readonly #longest: number;
   readonly #noPlaces: readonly undefined[];
@@ -61,7 +68,7 @@ export class Prefilter {
     const bySymbol = Array.from({ length: SYMBOLS }, (_, symbol) => columnOf(String.fromCharCode(symbol)));
     this.#columns = SYMBOL_OF_CODE.map((symbol) => bySymbol[symbol] ?? 0);
     this.#noPlaces = lists.map(() => undefined);
-    this.#width = used.length + 1;
+    this.#width = used.length + 2;
     this.#longest = lists.flat().reduce((longest, { length }) => Math.max(longest, length), 0);
     const states = this.#trieOf(lists, columnOf);
     this.#table = new Int32Array(states.length * this.#width);
@@ -69,7 +76,13 @@ export class Prefilter {
     // The text has one column for all digits. It leads where a later digit does if the state was reached by a digit.
     for (const { row } of states.filter(({ afterDigit }) => afterDigit))
       this.#table[row + columnOf(FIRST_DIGIT)] = this.#table[row + columnOf(LATER_DIGIT)] ?? 0;
-    this.#states = states.map(({ ends, begun }) => ({ ends, begun }));
+    const allEnds: number[] = [];
+    for (const { row, ends } of states.filter(({ ends }) => ends.length > 0)) {
+      this.#table[row + this.#width - 1] = allEnds.length;
+      allEnds.push(...ends.flatMap(({ list, length }) => [list, length]), -1);
+    }
+    this.#ends = Int32Array.from(allEnds);
+    this.#begun = states.map(({ begun }) => begun);
   }
 
   /** Finds the prefixes that start in `from..to`. */
@@ -77,7 +90,7 @@ export class Prefilter {
     const columns = this.#columns;
     const table = this.#table;
     const last = Math.min(text.length, to + this.#longest);
-    const found: number[] = [];
+    const found: Found = this.#noPlaces.slice();
     let at = from;
     while (last - this.#longest - at >= LANES * LANE.shortest) {
       const lane = Math.min(LANE.longest, Math.floor((last - this.#longest - at) / LANES));
@@ -90,45 +103,31 @@ export class Prefilter {
       row = entry >> 1;
       if (entry & ENDS) this.#note(found, row, at, to);
     }
-    return {
-      starts: found.length > 0 ? this.#byList(found) : this.#noPlaces,
-      begun: this.#states[row / this.#width]?.begun ?? [],
-    };
+    return { starts: found, begun: this.#begun[row / this.#width] ?? [] };
   }
 
   /** Finds the prefixes that start in the lanes from `from` on. Each lane reads on into the next, to finish those. */
-  #searchLanes(found: number[], text: string, from: number, lane: number): void {
+  #searchLanes(found: Found, text: string, from: number, lane: number): void {
     const steps = lane + this.#longest;
     lanesBytes.write(text.slice(from, from + (LANES - 1) * lane + steps), 'utf16le');
-    const count = readLanes(this.#table, this.#columns, lane, steps);
+    readLanes(this.#table, this.#columns, lane, steps);
     for (let one = 0, start = from; one < LANES; one++, start += lane) {
-      for (let stop = 0; stop < count; stop += LANES + 1) {
-        const entry = stops[stop + one] ?? 0;
-        if (entry & ENDS) this.#note(found, entry >> 1, start + (stops[stop + LANES] ?? 0) + 1, start + lane);
-      }
+      for (let stop = one * STOPS_A_LANE; stop < (stopsEnds[one] ?? 0); stop += 2)
+        this.#note(found, (stops[stop] ?? 0) >> 1, start + (stops[stop + 1] ?? 0) + 1, start + lane);
     }
   }
 
-  /** Adds the list and the start of each prefix that ends here, and starts before `to`. */
-  #note(found: number[], row: number, end: number, to: number): void {
-    for (const { list, length } of this.#states[row / this.#width]?.ends ?? []) {
-      if (end - length < to) found.push(list, end - length);
+  /** Adds the start of each prefix that ends here, and starts before `to`. */
+  #note(found: Found, row: number, end: number, to: number): void {
+    const ends = this.#ends;
+    for (let at = this.#table[row + this.#width - 1] ?? 0; (ends[at] ?? -1) >= 0; at += 2) {
+      const list = ends[at] ?? 0;
+      const start = end - (ends[at + 1] ?? 0);
+      if (start >= to) continue;
+      const starts = found[list];
+      if (starts) insert(starts, start);
+      else found[list] = [start];
     }
-  }
-
-  #byList(found: readonly number[]): (number[] | undefined)[] {
-    const places: (number[] | undefined)[] = this.#noPlaces.slice();
-    for (let at = 0; at < found.length; at += 2) {
-      const list = found[at] ?? 0;
-      const start = found[at + 1] ?? 0;
-      const starts = places[list] ?? [];
-      places[list] = starts;
-      // A short prefix inside a long one ends first, and starts later.
-      let place = starts.push(start) - 1;
-      for (; place > 0 && (starts[place - 1] ?? 0) > start; place--) starts[place] = starts[place - 1] ?? 0;
-      starts[place] = start;
-    }
-    return places;
   }
 
   /** The states, nearest to the root first. */
@@ -169,23 +168,36 @@ export class Prefilter {
   }
 }
 
-/** Gives the length of what it has put in `stops`. */
-function readLanes(table: Int32Array, columns: Uint8Array, lane: number, steps: number): number {
+/** A short prefix inside a long one ends first, and starts later. */
+function insert(starts: number[], start: number): void {
+  let place = starts.push(start) - 1;
+  for (; place > 0 && (starts[place - 1] ?? 0) > start; place--) starts[place] = starts[place - 1] ?? 0;
+  starts[place] = start;
+}
+
+/** Fills `stops`. */
+function readLanes(table: Int32Array, columns: Uint8Array, lane: number, steps: number): void {
   const text = lanesText;
-  let count = 0;
+  for (let one = 0; one < LANES; one++) stopsEnds[one] = one * STOPS_A_LANE;
   for (let at = 0, a = 0, b = 0, c = 0, d = 0; at < steps; at++) {
     a = table[(a >> 1) + (columns[text.getUint16(2 * at, true)] ?? 0)] ?? 0;
     b = table[(b >> 1) + (columns[text.getUint16(2 * (at + lane), true)] ?? 0)] ?? 0;
     c = table[(c >> 1) + (columns[text.getUint16(2 * (at + 2 * lane), true)] ?? 0)] ?? 0;
     d = table[(d >> 1) + (columns[text.getUint16(2 * (at + 3 * lane), true)] ?? 0)] ?? 0;
     if (((a | b | c | d) & ENDS) === 0) continue;
-    stops[count++] = a;
-    stops[count++] = b;
-    stops[count++] = c;
-    stops[count++] = d;
-    stops[count++] = at;
+    stopAt(0, a, at);
+    stopAt(1, b, at);
+    stopAt(2, c, at);
+    stopAt(3, d, at);
   }
-  return count;
+}
+
+/** Writes the stop in any case, and keeps it only if a prefix ends there: a branch would be mispredicted. */
+function stopAt(lane: number, entry: number, at: number): void {
+  const stop = stopsEnds[lane] ?? 0;
+  stops[stop] = entry;
+  stops[stop + 1] = at;
+  stopsEnds[lane] = stop + 2 * (entry & ENDS);
 }
 
 function stateAfter(symbol: string): State {

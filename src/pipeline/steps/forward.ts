@@ -1,5 +1,6 @@
 // The call is sent once. Whatever becomes of it, it is not sent again.
 
+import { isSend } from '../../a2a/exchange.js';
 import { rootOf } from '../../a2a/place.js';
 import { NO_CONTENTS } from '../../a2a/walk.js';
 import { accountOf } from '../../features/tasks/owners.js';
@@ -43,8 +44,9 @@ export async function forward(
     services.breaker.answered(pairOf(call));
     const reply = 'reply' in answer ? answer.reply : undefined;
     noticeRejection(reply?.status);
+    if (!reply || isSend(call.request)) Object.assign(call, withoutRequest(call));
     await ((reply && services.tickBatch.turnOfBody(accountOf(call.caller), reply.bytes)) ?? endOfTurn());
-    return 'events' in answer ? { answer, ...withoutRequest(call) } : { answer };
+    return { answer };
   } catch (error) {
     call.forwarded = error instanceof OutcomeUnknown;
     if (error instanceof Refusal) noticeRejection(error.status);
@@ -53,7 +55,7 @@ export async function forward(
   }
 }
 
-/** A stream may stay open for hours, and its request may be large. */
+/** A request may be large, and its call outlives it: a stream by hours, any other until the next full collection. */
 function withoutRequest({ request }: Released): Partial<Released> {
   const payload = { type: request.payload.type, dialect: request.payload.dialect, body: {} };
   return { request: { ...request, payload }, contents: NO_CONTENTS, subject: rootOf(payload), sent: undefined };

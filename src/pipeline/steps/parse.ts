@@ -8,22 +8,13 @@ import { type Place, rootOf } from '../../a2a/place.js';
 import { OPERATIONS } from '../../a2a/protocol.js';
 import { walk, walkInTurns } from '../../a2a/walk.js';
 import { accountOf } from '../../features/tasks/owners.js';
-import { ANONYMOUS } from '../../party.js';
 import type { Gateway } from '../../server/services.js';
-import type { Setup } from '../../server/setup.js';
 import type { Identified, ParsedRequest } from '../findings.js';
 
-const ENOUGH_TO_REFUSE = 256 * 1024;
-
-export async function parse(
-  { services, setup }: Gateway<'openCalls' | 'tickBatch'>,
-  call: Identified,
-): Promise<ParsedRequest> {
-  const { target, request } = await call.inbound.read(isUnwelcome(setup, call) ? ENOUGH_TO_REFUSE : undefined);
+export async function parse({ services, setup }: Gateway<'openCalls'>, call: Identified): Promise<ParsedRequest> {
+  const { target, request } = await call.inbound.read();
   call.recorder.notes.operation = request.operation;
   call.recorder.notes.bytes = call.inbound.bytes;
-  const turn = services.tickBatch.turnOfBody(accountOf(call.caller), call.inbound.bytes);
-  if (turn) await turn;
   const { streams } = OPERATIONS[request.operation];
   if (streams) {
     call.atEnd(services.openCalls.enter(accountOf(call.caller), 'openStreams', setup.config.limits));
@@ -35,13 +26,6 @@ export async function parse(
   call.atEnd(leaveCalls);
   const contents = (call.inbound.bytes ?? 0) > LARGE ? await walkInTurns(request.payload) : walk(request.payload);
   return { leaveCalls, asked: target, target, streams, request, contents, subject: subjectOf(request) };
-}
-
-/** With no rule for it, the whole internet cannot make the gateway parse large bodies. */
-function isUnwelcome({ policy }: Setup, { caller, recorder }: Identified): boolean {
-  return (
-    !caller.agent && !recorder.observing && !policy.calls.some(({ parties }) => parties[0].agent?.includes(ANONYMOUS))
-  );
 }
 
 /** A call about a task must name it, or no owner could be checked. */

@@ -22,19 +22,25 @@ export async function redactValues(
   treatments: Treatments,
   sentIds?: readonly Json[],
 ): Promise<void> {
-  if (!sentIds && redactor.kinds.some(({ over }) => over)) {
-    await inRegions(draft, redactor, ({ counter }) => counter);
-    await rewriteGroups(draft, groupsOf(draft), redactor.counter);
-  }
-  if (paths.length > 0) await redactPaths(draft.contents.slots, paths, redactor, treatments);
   // Beside the text and bytes of parts, most payloads hold nothing but such ids.
   const isHarmless = (id: Json) => sentIds?.includes(id) || redactor.finder.scanner.ignores(String(id));
   const needsReading = (slot: Slot) => !isPartContent(slot) && !(slot.role === 'id' && isHarmless(slot.value));
-  if (draft.contents.slots.some(needsReading)) await inRegions(draft, redactor, (one) => one);
+  if (!sentIds && redactor.kinds.some(({ over }) => over)) {
+    await inRegions(draft, redactor, needsReading, ({ counter }) => counter);
+    await rewriteGroups(draft, groupsOf(draft), redactor.counter);
+  }
+  if (paths.length > 0) await redactPaths(draft.contents.slots, paths, redactor, treatments);
+  if (draft.contents.slots.some(needsReading)) await inRegions(draft, redactor, needsReading, (one) => one);
 }
 
-async function inRegions(draft: Draft, redactor: Redactor, editorOf: (redactor: Redactor) => TextEditor) {
+async function inRegions(
+  draft: Draft,
+  redactor: Redactor,
+  needsReading: (slot: Slot) => boolean,
+  editorOf: (redactor: Redactor) => TextEditor,
+): Promise<void> {
+  const slots = () => draft.contents.slots.filter(needsReading);
   const regions = redactor.kinds.some(({ spare }) => spare) ? regionsOf(draft, redactor.kinds) : [];
-  if (regions.length === 0) return rewriteValues(draft, editorOf(redactor));
-  for (const { kinds, reads } of regions) await rewriteValues(draft, editorOf(redactor.with(kinds)), undefined, reads);
+  if (regions.length === 0) return rewriteValues(draft, editorOf(redactor), slots());
+  for (const { kinds, reads } of regions) await rewriteValues(draft, editorOf(redactor.with(kinds)), slots(), reads);
 }

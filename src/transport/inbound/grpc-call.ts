@@ -17,10 +17,13 @@ import { AGENT_METADATA, type GrpcNames } from './grpc-names.js';
 import { type CallSettings, InboundCall, type Read } from './inbound-call.js';
 
 const HEAD = { 'content-type': 'application/grpc', 'grpc-accept-encoding': 'identity,gzip,deflate' };
+const NOTHING = Buffer.alloc(0);
 
 export class GrpcCall extends InboundCall {
   readonly #names: Pick<GrpcNames, 'resolve'>;
   #bodyTaken = false;
+  /** From when it is received until it is read. */
+  #message: Buffer = NOTHING;
 
   constructor(req: IncomingMessage, res: ServerResponse, settings: CallSettings, names: Pick<GrpcNames, 'resolve'>) {
     super(req, res, settings, { binding: 'grpc', version: GRPC_METHODS.get(req.url ?? '')?.version ?? '1.0' });
@@ -29,14 +32,18 @@ export class GrpcCall extends InboundCall {
     delete this.headers[AGENT_METADATA];
   }
 
-  protected async parse(maxBytes: number): Promise<Read> {
-    const { req, wire } = this;
-    const method = GRPC_METHODS.get(req.url ?? '');
-    checkMethod(method, req.headers[VERSION_HEADER]?.toString());
-    const { operation } = method;
-    this.operation = operation;
-    const message = await this.#readMessage(maxBytes);
-    this.bytes = message.length;
+  protected async receiveBody(maxBytes: number, timeout: number): Promise<void> {
+    const method = GRPC_METHODS.get(this.req.url ?? '');
+    checkMethod(method, this.req.headers[VERSION_HEADER]?.toString());
+    this.operation = method.operation;
+    this.#message = await this.#readMessage(maxBytes, timeout);
+    this.bytes = this.#message.length;
+  }
+
+  async read(): Promise<Read> {
+    const { req, wire, operation } = this;
+    const message = this.#message;
+    this.#message = NOTHING;
     const payload = await decodeGrpc(operation, wire.version, message, this.bodyServices, this.share.admitValues);
     const params = rootOf(payload);
     const named = req.headers[AGENT_METADATA]?.toString();
@@ -89,9 +96,8 @@ export class GrpcCall extends InboundCall {
     return encodeGrpc(payload, this.wire.version, this.bodyServices);
   }
 
-  async #readMessage(maxBytes: number): Promise<Buffer> {
+  async #readMessage(maxBytes: number, timeout: number): Promise<Buffer> {
     this.#bodyTaken = true;
-    const { receive: timeout } = this.settings.limits;
     const { chunks, fault } = await receive(this.req, maxBytes + FRAME_PREFIX, timeout, this.share);
     if (fault) throw fault;
     const bytes = joinChunks(chunks);

@@ -5,7 +5,7 @@ import { mediaTypeOf, namesOtherCharset, writeHeaders } from '../../a2a/bindings
 import { findIdText, idOf } from '../../a2a/bindings/jsonrpc.js';
 import { readVersion } from '../../a2a/bindings/methods.js';
 import { BINDINGS } from '../../a2a/bindings/registry.js';
-import type { HeaderMap, Reply, Request } from '../../a2a/exchange.js';
+import type { HeaderMap, Reply } from '../../a2a/exchange.js';
 import { type Json, parseJson } from '../../a2a/json.js';
 import { printJson } from '../../a2a/large/print.js';
 import { LARGE } from '../../a2a/large/slices.js';
@@ -58,6 +58,8 @@ export class HttpCall extends InboundCall {
   readonly #route: CallRoute;
   #id: Json | undefined;
   #bodyTaken = false;
+  /** From when the body is received until it is read. */
+  #chunks: readonly Buffer[] | undefined;
   #keepAlive: NodeJS.Timeout | undefined;
 
   constructor(req: IncomingMessage, res: ServerResponse, settings: CallSettings, route: CallRoute) {
@@ -70,13 +72,40 @@ export class HttpCall extends InboundCall {
     this.#route = route;
   }
 
-  protected async parse(maxBytes: number): Promise<Read> {
-    return { target: this.#route.target, request: await this.#readRequest(maxBytes, this.settings.limits.receive) };
+  protected async receiveBody(maxBytes: number, timeout: number): Promise<void> {
+    if (!this.#route.match || this.req.method !== 'POST') return;
+    this.#bodyTaken = true;
+    const { 'content-type': contentType, 'content-encoding': encoding } = this.req.headers;
+    let { chunks, fault } = await receive(this.req, maxBytes, timeout, this.share);
+    try {
+      if (fault) throw fault;
+      if (sizeOf(chunks) === 0 && this.wire.binding !== 'jsonrpc') return;
+      if (isCompressed(encoding)) chunks = await decompress(chunks, encoding, maxBytes, this.share);
+      checkContentType(contentType);
+    } catch (error) {
+      this.#id = salvageId(joinChunks(chunks));
+      throw error;
+    }
+    this.bytes = sizeOf(chunks);
+    this.#chunks = chunks;
+  }
+
+  async read(): Promise<Read> {
+    const { match, target } = this.#route;
+    if (!match) throw new Refusal('NOT_FOUND', `A2A has no such method and path: ${HINT}`);
+    const chunks = this.#chunks;
+    this.#chunks = undefined;
+    const request = match.read(chunks ? await this.#parse(chunks) : {}, this.#route);
+    [this.wire, this.operation] = [request.wire, request.operation];
+    return { target, request };
   }
 
   protected async skim(): Promise<void> {
+    if (this.#bodyTaken) return;
     // The caller is told of the first fault alone.
-    if (!this.#bodyTaken) await this.#readRequest(SKIM_BYTES, GRACE).catch(() => {});
+    await this.receiveBody(SKIM_BYTES, GRACE)
+      .then(() => this.read())
+      .catch(() => {});
   }
 
   protected writeReply(reply: Reply, headers: HeaderMap): void | Promise<void> {
@@ -126,35 +155,17 @@ export class HttpCall extends InboundCall {
     if (this.res.writableLength === 0) this.res.write(': keep-alive\n\n');
   }
 
-  async #readJson(maxBytes: number, timeout: number): Promise<Json> {
-    this.#bodyTaken = true;
-    const { 'content-type': contentType, 'content-encoding': encoding } = this.req.headers;
-    let { chunks, fault } = await receive(this.req, maxBytes, timeout, this.share);
+  async #parse(chunks: readonly Buffer[]): Promise<Json> {
+    const kept = sizeOf(chunks) > LARGE ? [endsOf(chunks)] : chunks;
     try {
-      if (fault) throw fault;
-      if (sizeOf(chunks) === 0 && this.wire.binding !== 'jsonrpc') return {};
-      if (isCompressed(encoding)) chunks = await decompress(chunks, encoding, maxBytes, this.share);
-      checkContentType(contentType);
-      this.bytes = sizeOf(chunks);
-      const whole = chunks;
-      if (this.bytes > LARGE) chunks = [endsOf(whole)];
-      const json = await parseBody(whole, this.bodyServices, this.share.admitValues);
+      const json = await parseBody(chunks, this.bodyServices, this.share.admitValues);
       this.#id = idOf(json);
       // Until 2.2.0, Go's REST client posts `null` where it has nothing to say.
       return json === null && this.wire.binding === 'rest' ? {} : json;
     } catch (error) {
-      this.#id = salvageId(joinChunks(chunks));
+      this.#id = salvageId(joinChunks(kept));
       throw error;
     }
-  }
-
-  async #readRequest(maxBytes: number, timeout: number): Promise<Request> {
-    const { match } = this.#route;
-    if (!match) throw new Refusal('NOT_FOUND', `A2A has no such method and path: ${HINT}`);
-    const body = this.req.method === 'POST' ? await this.#readJson(maxBytes, timeout) : {};
-    const request = match.read(body, this.#route);
-    [this.wire, this.operation] = [request.wire, request.operation];
-    return request;
   }
 
   #replyType(): string {

@@ -84,16 +84,18 @@ export abstract class InboundCall implements Inbound {
   }
 
   /** Sets `wire` and `operation` as soon as they are known, so that a refusal has the right form. */
-  protected abstract parse(maxBytes: number): Promise<Read>;
-  /** Learns what a refusal needs to know, if `parse` has not run, and lets go of the body. */
+  abstract read(): Promise<Read>;
+  protected abstract receiveBody(maxBytes: number, timeout: number): Promise<void>;
+  /** Learns what a refusal needs to know, if the body was not received, and lets go of the body. */
   protected abstract skim(): Promise<void>;
   protected abstract writeReply(reply: Reply, headers: HeaderMap): void | Promise<void>;
   protected abstract writeHead(headers: HeaderMap): void;
   protected abstract writeEvent(event: Reply): Promise<void>;
   protected abstract writeEnd(): void;
 
-  read(most = Number.POSITIVE_INFINITY): Promise<Read> {
-    return this.parse(Math.min(most, this.settings.limits.body));
+  receive(most = Number.POSITIVE_INFINITY): Promise<void> {
+    const { body, receive } = this.settings.limits;
+    return this.receiveBody(Math.min(most, body), receive);
   }
 
   letGo(): void {
