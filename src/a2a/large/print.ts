@@ -10,7 +10,8 @@ export function printJson(
   after = '',
   escaped = (text: string) => text,
 ): string | Promise<Buffer> {
-  if (!isLarge(value)) return before + escaped(stringifyJson(value)) + after;
+  if (!needsSlicing(value)) return before + escaped(stringifyJson(value)) + after;
+  if (!isLarge(value)) return before + [...piecesAt([value], 0)].map(escaped).join('') + after;
   const pieces = [Buffer.from(before)];
   const printing = inTurns(piecesAt([value], 0), (piece) => pieces.push(Buffer.from(escaped(piece))));
   return printing.then(() => joinInTurns([...pieces, after]));
@@ -21,7 +22,7 @@ function* piecesAt(holder: object, key: string | number): Generator<string> {
   if (!needsSlicing(value)) return yield stringifyJson(value);
   if (typeof value === 'string') {
     yield '"';
-    for (const slice of slicesOfText(holder, key)) yield JSON.stringify(slice).slice(1, -1);
+    for (const slice of slicesOfText(holder, key)) yield withEscapes(slice);
     return yield '"';
   }
   yield Array.isArray(value) ? '[' : '{';
@@ -38,6 +39,14 @@ function* piecesAt(holder: object, key: string | number): Generator<string> {
     }
   }
   yield Array.isArray(value) ? ']' : '}';
+}
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: JSON escapes them
+const MAY_BE_ESCAPED = /["\\\0-\x1f\ud800-\udfff]/;
+
+/** Base64 has nothing to escape, and to see that takes a third of the time that `JSON.stringify` does. */
+function withEscapes(text: string): string {
+  return MAY_BE_ESCAPED.test(text) ? JSON.stringify(text).slice(1, -1) : text;
 }
 
 /** The result shares its memory with nothing, so it can be transferred to another thread. */

@@ -1,7 +1,7 @@
 /** Derives from a regular expression the short strings that its matches start with, for the prefilter. */
 import { type AST, parseRegExpLiteral } from '@eslint-community/regexpp';
 
-const LONGEST = 10;
+export const LONGEST_PREFIX = 10;
 const MOST_PREFIXES = 400;
 /** Labels start as ordinary words do, so it takes more letters to tell them apart. */
 const MOST_LABEL_PREFIXES = 1200;
@@ -30,7 +30,7 @@ export function prefixesOf(expression: RegExp, most = MOST_PREFIXES): string[] {
   const { alternatives } = parseRegExpLiteral(expression).pattern;
   const symbols = new Map<string, string[]>();
   let best: string[] = [];
-  for (let length = 1; length <= LONGEST; length++) {
+  for (let length = 1; length <= LONGEST_PREFIX; length++) {
     const ended = new Set<string>();
     // What starts with a prefix that has stopped growing adds nothing, and there are exponentially many such strings.
     const settled = new Set(best.filter((prefix) => prefix.length < length - 1));

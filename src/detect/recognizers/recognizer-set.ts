@@ -4,7 +4,7 @@ import type { Kind, KindMatch } from '../detector.js';
 import { Candidate, CUE_REACH, isDigit, Surroundings, spellOut } from './candidate.js';
 import { type Outline, outline } from './outline.js';
 import { type Places, Prefilter } from './prefilter.js';
-import { prefixesOf, writtenPrefixesOf } from './prefixes.js';
+import { LONGEST_PREFIX, prefixesOf, writtenPrefixesOf } from './prefixes.js';
 import { type Recognizer, START } from './recognizer.js';
 
 const MAX_BEFORE_INFIX = 64;
@@ -121,7 +121,10 @@ export class RecognizerSet {
       const isUnderKey = underKey.length > 0 && underKey.includes(member);
       if (!(compiled.hasInfix || hasPrefix || begun.includes(index) || isUnderKey)) continue;
       const { unfinished, reach } = compiled.outline;
-      unfinished.lastIndex = Math.max(from, text.length - reach);
+      const earliest = Math.max(from, text.length - reach);
+      const startsAnywhere = compiled.hasInfix || compiled.label || isUnderKey;
+      const first = startsAnywhere ? earliest : (starts[index]?.find((place) => place >= earliest) ?? text.length);
+      unfinished.lastIndex = Math.max(earliest, Math.min(first, text.length - LONGEST_PREFIX));
       undecided = Math.min(undecided, unfinished.exec(text)?.index ?? undecided);
       if (undecided === from) break;
     }
