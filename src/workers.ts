@@ -56,7 +56,7 @@ export class Workers {
       const filename = createRequire(import.meta.url).resolve(module);
       return await (await this.#pool).run(job, { filename, transferList, signal });
     } catch (error) {
-      throw signal.reason ?? error;
+      throw signal.reason ?? (this.#pool ? error : new Refusal('UNAVAILABLE', 'the gateway is stopping'));
     } finally {
       clearInterval(watch);
       this.#jobs.delete(stop);

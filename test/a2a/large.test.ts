@@ -58,6 +58,22 @@ describe('a large body is parsed and printed as a small one is', () => {
   });
 });
 
+test.each(['a', 'é€', '"', '\\', '\n', '\0', '\x1f', '\x7f', '\u2028', '😀', '\ud800', '\udc00'])(
+  'a body of middling size that holds %j is printed at once, as a small one is',
+  (character) => {
+    const text = `${'a'.repeat(LARGE / 3)}${character}b`;
+    const value = { id: parseJson('1.0'), parts: [{ text }, { text: character }], [text]: null };
+    expect(printJson(value, '<', '>') === `<${stringifyJson(value)}>`).toBe(true);
+  },
+);
+
+test('a body that is being parsed when the gateway stops is refused as unavailable', async () => {
+  const stopping = new Workers();
+  const admit = () => void stopping.close();
+  const parsing = parseBody(`[${many(190_000, (at) => `${at}.0`)}]`, { limits, workers: stopping }, admit);
+  await expect(parsing).rejects.toMatchObject({ reason: 'UNAVAILABLE' });
+});
+
 describe('a large body is walked as a small one is', () => {
   const payloadOf = async (parts) => {
     const text = JSON.stringify({ message: { messageId: 'm', parts, other: 1 }, metadata: {} });
