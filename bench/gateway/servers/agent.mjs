@@ -8,6 +8,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const { PORT, PLANTED, REPLY, WORDS } = process.env;
 /** In milliseconds. It is long enough for each word to travel alone, as a model's do. */
 const PAUSE = 5;
+/** A stream that stays open has so many, the planted address among them. */
+const OPENING_WORDS = 6;
 const counts = { requests: 0, planted: 0 };
 
 const envelope = (result) => `{"jsonrpc":"2.0","id":1,"result":${result}}`;
@@ -24,7 +26,7 @@ async function stream(res, ends, isPaced) {
   const send = (text) => res.write(`data: ${text}\n\n`);
   res.writeHead(200, { 'content-type': 'text/event-stream' });
   send(task(id, contextId, 'WORKING'));
-  for (let at = 0; at < (ends ? eventParts.length : 1); at++) {
+  for (let at = 0; at < (ends ? eventParts.length : OPENING_WORDS); at++) {
     if (isPaced) await sleep(PAUSE);
     send(
       envelope(
