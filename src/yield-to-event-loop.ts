@@ -31,15 +31,38 @@ export function endOfTurn(): Promise<void> {
   return ending;
 }
 
-const LONGEST_TURN_MS = 1;
+/** The most text that is read in one go, in characters. */
+export const SLICE = 64 * 1024;
+/** What it costs to take up a text at all, in characters. */
+export const OVERHEAD = 128;
+/** A character of a table can cost fifty times one of prose, so the clock is read after so many. */
+const STRIDE = 4 * 1024;
+const LONGEST_TURN_MS = 2;
+
+/** Times one piece of long work. */
+export class Pace {
+  #spent = 0;
+  #rested = performance.now();
+
+  /** Counts work that is done, and says whether the turn is over. Kept apart from `rest` so that short work awaits nothing. */
+  due(characters = STRIDE): boolean {
+    this.#spent += characters + OVERHEAD;
+    if (this.#spent < STRIDE) return false;
+    this.#spent = 0;
+    return performance.now() - this.#rested >= LONGEST_TURN_MS;
+  }
+
+  async rest(): Promise<void> {
+    await yieldToEventLoop();
+    this.#rested = performance.now();
+  }
+}
 
 /** Uses each item, and lets other calls run whenever making and using them has taken a turn's time. */
 export async function inTurns<Item>(items: Iterable<Item>, use: (item: Item) => void): Promise<void> {
-  let rested = performance.now();
+  const pace = new Pace();
   for (const item of items) {
     use(item);
-    if (performance.now() - rested < LONGEST_TURN_MS) continue;
-    await yieldToEventLoop();
-    rested = performance.now();
+    if (pace.due()) await pace.rest();
   }
 }

@@ -1,5 +1,5 @@
 import type { FileContent } from '../formats/reader.js';
-import { yieldToEventLoop } from '../yield-to-event-loop.js';
+import { Pace } from '../yield-to-event-loop.js';
 import type { Kind, RemoteAccess } from './detector.js';
 import { byPosition, type Finding, type Hint, mergeOverlaps } from './finding.js';
 import { fold } from './fold.js';
@@ -8,7 +8,6 @@ import { wholeSentences } from './sentences.js';
 import { type StreamState, TextStream } from './stream.js';
 import { Sweep } from './sweep.js';
 
-const LONGEST_TURN_MS = 2;
 const NO_HINT: Hint = {};
 /** Most ids are random UUIDs, in which no built-in detector finds anything unless a JSON key names it a secret. */
 const UUID = /^[0-9a-f]{8}-[0-9a-f]{4}-[47][0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/;
@@ -56,12 +55,10 @@ export class Scanner {
   /** Like `scan`, but in steps, between which other calls get their turn. */
   async scanLarge(text: string, hint: Hint = NO_HINT): Promise<Finding[]> {
     const steps = this.#sweep.inSteps(text, hint);
-    for (let rested = performance.now(); ; ) {
+    for (const pace = new Pace(); ; ) {
       const step = steps.next();
       if (step.done) return step.value;
-      if (performance.now() - rested < LONGEST_TURN_MS) continue;
-      await yieldToEventLoop();
-      rested = performance.now();
+      if (pace.due()) await pace.rest();
     }
   }
 

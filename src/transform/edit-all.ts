@@ -6,9 +6,9 @@ import { lastFrom } from '../formats/offsets.js';
 import type { Change, FileContent, FileReader, OpenedFile, Unpacking } from '../formats/reader.js';
 import { MAX_NESTING, nestedTooDeep } from '../formats/values.js';
 import { Refusal } from '../refusal.js';
+import { OVERHEAD, Pace, SLICE } from '../yield-to-event-loop.js';
 import { formOf } from './carriers/files.js';
 import type { TextEditor } from './editor.js';
-import { OVERHEAD, Pace, SLICE } from './pace.js';
 import { applyEdits, type Edit, type FilePassage, type Passage, type Site } from './passage.js';
 
 interface Level {

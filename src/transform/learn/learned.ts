@@ -7,8 +7,8 @@ import { z } from 'zod';
 import { LearnedIndex } from '../../detect/learned/learned-index.js';
 import type { Erasures, Subject } from '../../features/erasure/subject.js';
 import { Table } from '../../store/table.js';
+import { Pace } from '../../yield-to-event-loop.js';
 import type { TransformServices } from '../call.js';
-import { Pace } from '../pace.js';
 import { OutsiderWords } from './outsider-words.js';
 
 const recordSchema = z.object({

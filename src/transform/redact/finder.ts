@@ -9,7 +9,7 @@ import { type Value, valuesIn } from '../../formats/values.js';
 import type { PathRedaction } from '../../policy/decision.js';
 import { leniency } from '../../policy/evaluate/flow-plan.js';
 import { Refusal } from '../../refusal.js';
-import { Pace, SLICE } from '../pace.js';
+import { Pace, SLICE } from '../../yield-to-event-loop.js';
 import type { Text } from '../passage.js';
 import { Selector } from '../selector.js';
 import { type Hit, Hits, hitsOf, inOrder } from './hits.js';
