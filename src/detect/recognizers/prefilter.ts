@@ -2,22 +2,27 @@
  * Reads a text once, and says where each recognizer could match. It is an Aho-Corasick automaton over their prefixes,
  * laid out as one table so that a character costs two look-ups however many recognizers there are.
  */
-import { SYMBOLS, symbolOf } from './prefixes.js';
+import { endianness } from 'node:os';
+import { symbolOf } from './prefixes.js';
 
 /** A digit after a digit is a symbol of its own here, so that a prefix can ask for the start of a number. */
 const [FIRST_DIGIT, LATER_DIGIT] = ['0', '1'];
 
+const SYMBOL_OF_CODE = new Uint8Array(0x10000).map((_, code) => symbolOf(code));
+/** The symbols in the order of the table's columns. */
+const SYMBOLS = String.fromCharCode(...new Set(SYMBOL_OF_CODE)) + LATER_DIGIT;
+const columnOf = (symbol: string) => SYMBOLS.indexOf(symbol);
+/** By UTF-16 code unit. */
+const COLUMNS = SYMBOL_OF_CODE.map((symbol) => columnOf(String.fromCharCode(symbol)));
+
 /** Each look-up waits for the one before it, so four stretches of a text that are read abreast take half the time. */
 const LANES = 4;
 const LANE = { shortest: 32, longest: 2048 };
-const lanesBytes = Buffer.alloc(2 * (LANES + 1) * LANE.longest);
-const lanesText = new DataView(lanesBytes.buffer);
-/** For each lane, wherever a prefix ends in it: the entry of the table, and then the offset into the lane. */
-const STOPS_A_LANE = 4 * LANE.longest;
-const stops = new Int32Array(LANES * STOPS_A_LANE);
-/** Where each lane's stops end. */
-const stopsEnds = new Int32Array(LANES);
-const SYMBOL_OF_CODE = Uint8Array.from({ length: 0x10000 }, (_, code) => symbolOf(code));
+const lanesText = new Uint16Array((LANES + 1) * LANE.longest);
+const lanesBytes = Buffer.from(lanesText.buffer);
+const IS_BIG_ENDIAN = endianness() === 'BE';
+/** Wherever a prefix ends in some lane: the entry of each lane, and then the offset into the lanes. */
+const stops = new Int32Array((LANES + 1) * 2 * LANE.longest);
 
 /** The lowest bit of an entry of the table says that a prefix ends there. The others give the row. */
 const ENDS = 1;
@@ -50,44 +55,27 @@ export interface Places {
 }
 
 export class Prefilter {
-  /** By UTF-16 code unit. Those whose symbol no prefix has share column 0. */
-  readonly #columns: Uint8Array;
   /** A row for each state, with an entry for each column. */
   readonly #table: Int32Array;
-  /** The `ends` of all states as pairs, each state's followed by -1. The last column of its row says where they start. */
-  readonly #ends: Int32Array;
-  readonly #begun: readonly (readonly number[])[];
-  readonly #width: number;
+  readonly #states: readonly Pick<State, 'ends' | 'begun'>[];
   readonly #longest: number;
   readonly #noPlaces: readonly undefined[];
 
   constructor(wanted: readonly Prefixes[]) {
     const lists = wanted.map(withLaterDigits);
-    const used = [...new Set(FIRST_DIGIT + LATER_DIGIT + lists.flat().join(''))];
-    const columnOf = (symbol: string) => used.indexOf(symbol) + 1;
-    const bySymbol = Array.from({ length: SYMBOLS }, (_, symbol) => columnOf(String.fromCharCode(symbol)));
-    this.#columns = SYMBOL_OF_CODE.map((symbol) => bySymbol[symbol] ?? 0);
     this.#noPlaces = lists.map(() => undefined);
-    this.#width = used.length + 2;
     this.#longest = lists.flat().reduce((longest, { length }) => Math.max(longest, length), 0);
-    const states = this.#trieOf(lists, columnOf);
-    this.#table = new Int32Array(states.length * this.#width);
+    const states = trieOf(lists);
+    this.#table = new Int32Array(states.length * SYMBOLS.length);
     for (const state of states) this.#link(state);
     // The text has one column for all digits. It leads where a later digit does if the state was reached by a digit.
     for (const { row } of states.filter(({ afterDigit }) => afterDigit))
       this.#table[row + columnOf(FIRST_DIGIT)] = this.#table[row + columnOf(LATER_DIGIT)] ?? 0;
-    const allEnds: number[] = [];
-    for (const { row, ends } of states.filter(({ ends }) => ends.length > 0)) {
-      this.#table[row + this.#width - 1] = allEnds.length;
-      allEnds.push(...ends.flatMap(({ list, length }) => [list, length]), -1);
-    }
-    this.#ends = Int32Array.from(allEnds);
-    this.#begun = states.map(({ begun }) => begun);
+    this.#states = states.map(({ ends, begun }) => ({ ends, begun }));
   }
 
   /** Finds the prefixes that start in `from..to`. */
   search(text: string, from: number, to: number): Places {
-    const columns = this.#columns;
     const table = this.#table;
     const last = Math.min(text.length, to + this.#longest);
     const found: Found = this.#noPlaces.slice();
@@ -97,75 +85,78 @@ export class Prefilter {
       this.#searchLanes(found, text, at, lane);
       at += LANES * lane;
     }
-    let row = 0;
+    let entry = 0;
     while (at < last) {
-      const entry = table[row + (columns[text.charCodeAt(at++)] ?? 0)] ?? 0;
-      row = entry >> 1;
-      if (entry & ENDS) this.#note(found, row, at, to);
+      entry = next(table, entry, text.charCodeAt(at++));
+      if (entry & ENDS) this.#note(found, entry, at, to);
     }
-    return { starts: found, begun: this.#begun[row / this.#width] ?? [] };
+    return { starts: found, begun: this.#stateAt(entry)?.begun ?? [] };
   }
 
   /** Finds the prefixes that start in the lanes from `from` on. Each lane reads on into the next, to finish those. */
   #searchLanes(found: Found, text: string, from: number, lane: number): void {
     const steps = lane + this.#longest;
     lanesBytes.write(text.slice(from, from + (LANES - 1) * lane + steps), 'utf16le');
-    readLanes(this.#table, this.#columns, lane, steps);
+    if (IS_BIG_ENDIAN) lanesBytes.swap16();
+    const count = readLanes(this.#table, lane, steps);
     for (let one = 0, start = from; one < LANES; one++, start += lane) {
-      for (let stop = one * STOPS_A_LANE; stop < (stopsEnds[one] ?? 0); stop += 2)
-        this.#note(found, (stops[stop] ?? 0) >> 1, start + (stops[stop + 1] ?? 0) + 1, start + lane);
+      for (let stop = 0; stop < count; stop += LANES + 1) {
+        const entry = stops[stop + one] ?? 0;
+        if (entry & ENDS) this.#note(found, entry, start + (stops[stop + LANES] ?? 0) + 1, start + lane);
+      }
     }
   }
 
   /** Adds the start of each prefix that ends here, and starts before `to`. */
-  #note(found: Found, row: number, end: number, to: number): void {
-    const ends = this.#ends;
-    for (let at = this.#table[row + this.#width - 1] ?? 0; (ends[at] ?? -1) >= 0; at += 2) {
-      const list = ends[at] ?? 0;
-      const start = end - (ends[at + 1] ?? 0);
-      if (start >= to) continue;
+  #note(found: Found, entry: number, end: number, to: number): void {
+    for (const { list, length } of this.#stateAt(entry)?.ends ?? []) {
+      if (end - length >= to) continue;
       const starts = found[list];
-      if (starts) insert(starts, start);
-      else found[list] = [start];
+      if (starts) insert(starts, end - length);
+      else found[list] = [end - length];
     }
   }
 
-  /** The states, nearest to the root first. */
-  #trieOf(lists: readonly (readonly string[])[], columnOf: (symbol: string) => number): State[] {
-    const root = stateAfter('');
-    for (const digit of [FIRST_DIGIT, LATER_DIGIT]) root.children.set(columnOf(digit), stateAfter(digit));
-    for (const [list, prefixes] of lists.entries()) {
-      for (const prefix of prefixes) {
-        let state = root;
-        for (const symbol of prefix) {
-          const column = columnOf(symbol);
-          const child = state.children.get(column) ?? stateAfter(symbol);
-          if (child.begun.at(-1) !== list) child.begun.push(list);
-          state.children.set(column, child);
-          state = child;
-        }
-        state.ends.push({ list, length: prefix.length });
-      }
-    }
-    const states = [root];
-    for (const state of states) {
-      for (const [column, child] of state.children) {
-        let { fallback } = state;
-        while (fallback && !fallback.children.has(column)) fallback = fallback.fallback;
-        child.fallback = fallback?.children.get(column) ?? root;
-        child.ends.push(...child.fallback.ends);
-        for (const list of child.fallback.begun) if (!child.begun.includes(list)) child.begun.push(list);
-        child.row = (states.push(child) - 1) * this.#width;
-      }
-    }
-    return states;
+  #stateAt(entry: number): Pick<State, 'ends' | 'begun'> | undefined {
+    return this.#states[(entry >> 1) / SYMBOLS.length];
   }
 
   #link({ row, fallback, children }: State): void {
-    if (fallback) this.#table.copyWithin(row, fallback.row, fallback.row + this.#width);
+    if (fallback) this.#table.copyWithin(row, fallback.row, fallback.row + SYMBOLS.length);
     for (const [column, child] of children)
       this.#table[row + column] = (child.row << 1) | (child.ends.length > 0 ? ENDS : 0);
   }
+}
+
+/** The states, nearest to the root first. */
+function trieOf(lists: readonly (readonly string[])[]): State[] {
+  const root = stateAfter('');
+  for (const digit of [FIRST_DIGIT, LATER_DIGIT]) root.children.set(columnOf(digit), stateAfter(digit));
+  for (const [list, prefixes] of lists.entries()) {
+    for (const prefix of prefixes) {
+      let state = root;
+      for (const symbol of prefix) {
+        const column = columnOf(symbol);
+        const child = state.children.get(column) ?? stateAfter(symbol);
+        if (child.begun.at(-1) !== list) child.begun.push(list);
+        state.children.set(column, child);
+        state = child;
+      }
+      state.ends.push({ list, length: prefix.length });
+    }
+  }
+  const states = [root];
+  for (const state of states) {
+    for (const [column, child] of state.children) {
+      let { fallback } = state;
+      while (fallback && !fallback.children.has(column)) fallback = fallback.fallback;
+      child.fallback = fallback?.children.get(column) ?? root;
+      child.ends.push(...child.fallback.ends);
+      for (const list of child.fallback.begun) if (!child.begun.includes(list)) child.begun.push(list);
+      child.row = (states.push(child) - 1) * SYMBOLS.length;
+    }
+  }
+  return states;
 }
 
 /** A short prefix inside a long one ends first, and starts later. */
@@ -175,29 +166,26 @@ function insert(starts: number[], start: number): void {
   starts[place] = start;
 }
 
-/** Fills `stops`. */
-function readLanes(table: Int32Array, columns: Uint8Array, lane: number, steps: number): void {
-  const text = lanesText;
-  for (let one = 0; one < LANES; one++) stopsEnds[one] = one * STOPS_A_LANE;
-  for (let at = 0, a = 0, b = 0, c = 0, d = 0; at < steps; at++) {
-    a = table[(a >> 1) + (columns[text.getUint16(2 * at, true)] ?? 0)] ?? 0;
-    b = table[(b >> 1) + (columns[text.getUint16(2 * (at + lane), true)] ?? 0)] ?? 0;
-    c = table[(c >> 1) + (columns[text.getUint16(2 * (at + 2 * lane), true)] ?? 0)] ?? 0;
-    d = table[(d >> 1) + (columns[text.getUint16(2 * (at + 3 * lane), true)] ?? 0)] ?? 0;
-    if (((a | b | c | d) & ENDS) === 0) continue;
-    stopAt(0, a, at);
-    stopAt(1, b, at);
-    stopAt(2, c, at);
-    stopAt(3, d, at);
-  }
+function next(table: Int32Array, entry: number, code = 0): number {
+  return table[(entry >> 1) + (COLUMNS[code] ?? 0)] ?? 0;
 }
 
-/** Writes the stop in any case, and keeps it only if a prefix ends there: a branch would be mispredicted. */
-function stopAt(lane: number, entry: number, at: number): void {
-  const stop = stopsEnds[lane] ?? 0;
-  stops[stop] = entry;
-  stops[stop + 1] = at;
-  stopsEnds[lane] = stop + 2 * (entry & ENDS);
+/** Fills `stops`, and says how far. */
+function readLanes(table: Int32Array, lane: number, steps: number): number {
+  let count = 0;
+  for (let at = 0, a = 0, b = 0, c = 0, d = 0; at < steps; at++) {
+    a = next(table, a, lanesText[at]);
+    b = next(table, b, lanesText[at + lane]);
+    c = next(table, c, lanesText[at + 2 * lane]);
+    d = next(table, d, lanesText[at + 3 * lane]);
+    if (((a | b | c | d) & ENDS) === 0) continue;
+    stops[count++] = a;
+    stops[count++] = b;
+    stops[count++] = c;
+    stops[count++] = d;
+    stops[count++] = at;
+  }
+  return count;
 }
 
 function stateAfter(symbol: string): State {

@@ -13,17 +13,16 @@ const LATIN = String.fromCharCode(...Array(0x250).keys());
 const UNACCENTED = Array.from(LATIN, (character) => character.normalize('NFD').charCodeAt(0));
 
 /**
- * Prefixes are spelled in symbols: letters lose their case and accents, all digits are `0`, and the rest of Unicode
- * shares a few.
+ * Prefixes are spelled in symbols: letters lose their case and accents, all digits are `0`, the control
+ * characters that are no space are one, and the rest of Unicode shares a few.
  */
 export function symbolOf(written: number): number {
   const code = written < UNACCENTED.length ? (UNACCENTED[written] ?? 0) : written;
   if (code >= 0x80) return 0x80 + (code % NON_ASCII_SYMBOLS);
+  if (code < 0x09 || (code > 0x0d && code < 0x20)) return 0;
   if (code >= 0x30 && code <= 0x39) return 0x30;
   return code >= 0x41 && code <= 0x5a ? code + 0x20 : code;
 }
-
-export const SYMBOLS = 0x80 + NON_ASCII_SYMBOLS;
 
 /** Every match starts with one of these. Assertions are taken to hold, which can only add prefixes. */
 export function prefixesOf(expression: RegExp, most = MOST_PREFIXES): string[] {
@@ -77,7 +76,7 @@ function shortestOf(prefixes: string[]): string[] {
   return kept;
 }
 
-const EVERY_NON_ASCII_SYMBOL = LATIN.slice(0x80, SYMBOLS);
+const EVERY_NON_ASCII_SYMBOL = LATIN.slice(0x80, 0x80 + NON_ASCII_SYMBOLS);
 /** A class that takes characters beyond ASCII which it does not list one by one. */
 const OPEN_CLASS = /^\.$|^\[\^|\\[uxsSWD]|-[^\0-\x7f]/;
 

@@ -17,7 +17,9 @@ const WORD_START = /(?<![A-Za-z])|(?<=[a-z])[A-Z]|(?<=\\[nrt])|[^A-Za-z]/y;
 
 /** What is derived from a recognizer, once, however many sets it is in. */
 class Compiled {
-  readonly recognizer: Recognizer;
+  readonly regex: RegExp;
+  readonly mayStart: Recognizer['mayStart'];
+  readonly accept: Recognizer['accept'];
   readonly sticky: RegExp;
   readonly prefixes: readonly string[];
   readonly notMidNumber: boolean;
@@ -31,9 +33,10 @@ class Compiled {
   readonly hasInfix: boolean;
   #outline: Outline | undefined;
 
-  constructor(recognizer: Recognizer) {
-    const { regex, infix, beforeInfix, field, label } = recognizer;
-    this.recognizer = recognizer;
+  constructor({ regex, mayStart, accept, infix, beforeInfix, field, label }: Recognizer) {
+    this.regex = regex;
+    this.mayStart = mayStart;
+    this.accept = accept;
     this.sticky = new RegExp(regex, `${regex.flags}y`);
     const words = `(?:${label})(?!(?<=[a-z])[a-z])`;
     this.label = label ? new RegExp(`^${words}`) : undefined;
@@ -48,7 +51,7 @@ class Compiled {
 
   /** Only streams need it. */
   get outline(): Outline {
-    this.#outline ??= outline(this.recognizer.regex);
+    this.#outline ??= outline(this.regex);
     return this.#outline;
   }
 }
@@ -156,8 +159,9 @@ function tryAfterLabels(member: Member, search: Search, places: readonly number[
 
 /** Tries each place of a prefix, and for an infix those before it too. */
 function tryAround(member: Member, search: Search, places: readonly number[]): void {
-  const { beforePrefix } = member.compiled;
+  const { beforePrefix, mayStart } = member.compiled;
   for (const place of places) {
+    if (mayStart?.(search.text, place) === false) continue;
     const earliest = Math.max(search.untried[member.index] ?? search.from, place - (beforePrefix ?? MAX_BEFORE_INFIX));
     let start = beforePrefix === undefined ? place : earliest;
     while (start > earliest && search.text.charCodeAt(start - 1) > SPACE) start--;
@@ -176,13 +180,12 @@ function tryBetween(member: Member, search: Search, first: number, last: number)
 }
 
 /** Gives the next place to try. */
-function tryAt({ kind, compiled: { sticky, recognizer } }: Member, search: Search, place: number): number {
-  if (recognizer.mayStart?.(search.text, place) === false) return place + 1;
+function tryAt({ kind, compiled: { sticky, accept } }: Member, search: Search, place: number): number {
   sticky.lastIndex = place;
   const match = sticky.exec(search.text);
   if (!match) return place + 1;
   const candidate = new Candidate(match, search);
-  const verdict = recognizer.accept?.(candidate) ?? true;
+  const verdict = accept?.(candidate) ?? true;
   if (!verdict) return place + 1;
   const end = candidate.start + (verdict === true ? candidate.value.length : verdict);
   search.matches.push({ kind, lead: place, start: candidate.start, end });
