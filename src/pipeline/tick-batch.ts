@@ -10,6 +10,8 @@ const MOST_STARTS = 16;
 const LONG_TURN = 12;
 /** What a caller's bodies may come to in a turn. Long work that is waiting shares it, so no more is taken on than is done. */
 const BYTES_A_TURN = 32 * 1024;
+/** A caller that has been the only one for so many milliseconds holds nobody up, so its bodies may go on together too. */
+const ALONE = { after: 1000, bytesATurn: 512 * 1024 };
 
 interface Queue {
   readonly waiting: (() => void)[];
@@ -45,6 +47,8 @@ export class TickBatch {
   #isDue = false;
   #starts = MOST_STARTS;
   #timed: Clocks | undefined;
+  #lastCaller: string | undefined;
+  #aloneSince = 0;
 
   /** Resolves when a new call may start. It sheds the call if its caller's queue has stood for `patience`, and is as long. */
   turnOf(caller: string, patience: number): Promise<void> {
@@ -64,6 +68,7 @@ export class TickBatch {
   }
 
   #queueOf(caller: string): Queue {
+    if (caller !== this.#lastCaller) [this.#lastCaller, this.#aloneSince] = [caller, performance.now()];
     const queue = this.#queues.get(caller) ?? {
       waiting: [],
       bodies: [],
@@ -86,7 +91,7 @@ export class TickBatch {
     this.#isDue = false;
     const now = this.#timed && this.#adapt(this.#timed);
     this.#timed = undefined;
-    const bytes = BYTES_A_TURN / Math.max(1, slicesWaiting());
+    const bytes = this.#bytesThisTurn();
     let started = 0;
     for (const [caller, queue] of this.#queues) {
       const { waiting, bodies, shed } = queue;
@@ -107,6 +112,11 @@ export class TickBatch {
     const isCrowded = started > 1 || this.#queues.size > 0;
     if (isCrowded && started > 0) this.#timed = now ?? clocks();
     if (isCrowded) this.#startAtEndOfTurn();
+  }
+
+  #bytesThisTurn(): number {
+    if (slicesWaiting() > 0) return BYTES_A_TURN / slicesWaiting();
+    return performance.now() - this.#aloneSince > ALONE.after ? ALONE.bytesATurn : BYTES_A_TURN;
   }
 
   /** The clock also counts other processes' time, and the CPU time that of other threads, so the lesser is taken. */

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterEach, expect, test } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { TickBatch } from '../../src/pipeline/tick-batch.js';
 import { ThreadQueue } from '../../src/thread-queue.js';
 import { endOfTurn, yieldToEventLoop } from '../../src/yield-to-event-loop.js';
@@ -168,6 +168,25 @@ test("a caller's large bodies are inspected one by one, and its further calls wa
   await turns.turnOfBody('quiet', 200_000);
   expect([order, turns.turnOfBody('quiet', 2000)]).toEqual([['body', 'call'], undefined]);
   await Promise.all([...bodies, ...calls]);
+});
+
+test('a caller that is alone for a second has several bodies inspected in a turn, until another comes', async () => {
+  vi.useFakeTimers({ toFake: ['performance'] });
+  onTestFinished(() => vi.useRealTimers());
+  const turns = new TickBatch();
+  const inFirstTurn = async () => {
+    let inspected = 0;
+    const bodies = Array.from({ length: 9 }, () => turns.turnOfBody('busy', 100_000).then(() => inspected++));
+    await bodies[0];
+    const together = inspected;
+    await Promise.all(bodies);
+    return together;
+  };
+  expect(await inFirstTurn()).toBe(1);
+  vi.advanceTimersByTime(1001);
+  expect(await inFirstTurn()).toBe(6);
+  await turns.turnOf('quiet', 60_000);
+  expect(await inFirstTurn()).toBe(1);
 });
 
 test('a turn has one slice of long work, however much of it waits', async () => {

@@ -80,6 +80,7 @@ export const storedFactsSchema = z.object({
   subjects: z.array(z.string()).readonly().optional(),
 });
 export type StoredFacts = z.infer<typeof storedFactsSchema>;
+const CONDITION_FACTS = storedFactsSchema.keyof().exclude(['subjects']).options;
 
 /** Characters of JSON for one fact. */
 export const LARGEST_STORED_FACT = 64 * 1024;
@@ -111,7 +112,7 @@ export function storeFacts(facts: Facts, earned: readonly string[], most = LARGE
 /** The facts of stored content, which may be several messages. */
 export function restoreFacts([first = {}, ...others]: readonly StoredFacts[], now: number): Facts {
   const { operation = '', hops = 0, marks = [], data = [], metadata = {}, parts = [], user, scopes } = first;
-  const lacking = storedFactsSchema.keyof().options.filter((name) => name !== 'subjects' && first[name] === undefined);
+  const lacking = CONDITION_FACTS.filter((name) => first[name] === undefined);
   const permission = Object.hasOwn(OPERATIONS, operation) ? OPERATIONS[operation as Operation].permission : 'read';
   const unknown = operation ? lacking : [...lacking, 'permission'];
   const each = others.length > 0 ? () => [first, ...others].map((one) => restoreFacts([one], now)) : undefined;
