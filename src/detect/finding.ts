@@ -26,19 +26,18 @@ export function byPosition(a: Span, b: Span): number {
  * It takes the kind with the highest `rank`, and among equals that of the longest finding.
  */
 export function mergeOverlaps(findings: readonly Finding[], rank: (kind: string) => number = () => 0): Finding[] {
-  if (findings.length < 2) return findings.map(({ kind, start, end }) => ({ kind, start, end }));
-  const groups: { start: number; end: number; best: Finding }[] = [];
-  for (const finding of findings.toSorted(byPosition)) {
-    const group = groups.at(-1);
-    if (!group || finding.start >= group.end) {
-      groups.push({ start: finding.start, end: finding.end, best: finding });
-      continue;
-    }
-    group.end = Math.max(group.end, finding.end);
-    const lead = rank(finding.kind) - rank(group.best.kind) || length(finding) - length(group.best);
-    if (lead > 0) group.best = finding;
+  const merged: { kind: string; start: number; end: number }[] = [];
+  let longest = 0;
+  for (const { kind, start, end } of findings.length < 2 ? findings : findings.toSorted(byPosition)) {
+    const last = merged.at(-1);
+    if (last && start < last.end) {
+      last.end = Math.max(last.end, end);
+      if ((rank(kind) - rank(last.kind) || end - start - longest) <= 0) continue;
+      last.kind = kind;
+    } else merged.push({ kind, start, end });
+    longest = end - start;
   }
-  return groups.map(({ start, end, best }) => ({ kind: best.kind, start, end }));
+  return merged;
 }
 
 /** Joins overlapping findings of one kind, and sorts them all. Those of different kinds may still overlap. */
@@ -60,8 +59,4 @@ export function mergeByKind(findings: Finding[]): Finding[] {
 
 function byPositionAndKind(a: Finding, b: Finding): number {
   return byPosition(a, b) || (a.kind < b.kind ? -1 : 1);
-}
-
-function length({ start, end }: Span): number {
-  return end - start;
 }

@@ -70,7 +70,8 @@ export class Sweep {
   }
 
   decided(before: string, text: string, hint: Hint): Decided {
-    const folded = fold(text.slice(0, settledLength(text)));
+    const settled = text.slice(0, settledLength(text));
+    const folded = fold(settled);
     const view = before + folded.text;
     const from = before.length;
     const search = new Search(view, from, hint.field);
@@ -86,7 +87,8 @@ export class Sweep {
     if ((text.codePointAt(length - 1) ?? 0) > 0xffff) length--;
     if (matches.length > 0) length = beforeMatches(length, matches, folded, from);
     const findings = matches.length > 0 ? unfold(matches, folded, from).filter(({ end }) => end <= length) : [];
-    return { length, findings, before: (before + fold(text.slice(0, length)).text).slice(-LEFT_CONTEXT) };
+    const released = folded.text === settled ? view.slice(0, from + length) : before + fold(text.slice(0, length)).text;
+    return { length, findings, before: released.slice(-LEFT_CONTEXT) };
   }
 
   #matches(search: Search, hint: Hint, places?: Places): KindMatch[] {

@@ -46,9 +46,11 @@ export function lastFrom<One extends Span>(spans: readonly One[]): (offset: numb
   return (offset) => spans[countUpTo(starts, offset) - 1];
 }
 
+const unmoved = (offset: number) => offset;
+
 /** Each edit replaces one escape by what it means. */
 export function decode(source: string, escapes: readonly Edit[]): Decoded {
-  if (escapes.length === 0) return { text: source, source: (offset) => offset, offsetOf: (offset) => offset };
+  if (escapes.length === 0) return { text: source, source: unmoved, offsetOf: unmoved };
   let shift = 0;
   const ends = escapes.map(({ start, end, text }) => {
     shift += end - start - text.length;
@@ -87,14 +89,15 @@ export function applyEdits(text: string, edits: readonly Edit[]): string {
 export function shareOut(text: string, seams: readonly number[], edits: readonly Edit[]): string[] {
   let at = 0;
   let next = 0;
-  return [...seams, text.length].map((end) => {
+  const shares: string[] = [];
+  for (const end of [...seams, text.length]) {
     let share = '';
     for (let edit = edits[next]; edit && edit.start < end; edit = edits[++next]) {
       share += text.slice(at, edit.start) + edit.text;
       at = edit.end;
     }
-    share += text.slice(at, end);
+    shares.push(share + text.slice(at, end));
     at = Math.max(at, end);
-    return share;
-  });
+  }
+  return shares;
 }

@@ -18,7 +18,9 @@ const SORTS = Int8Array.from({ length: 128 }, (_, code) =>
 /** Drops what was found in the midst of random base64. A finding that starts it, as a long key does, stays. */
 export function withoutChance(text: string, findings: readonly Finding[]): readonly Finding[] {
   if (findings.length === 0 || text.length < SHORTEST) return findings;
-  const runAt = lastFrom([...runsIn(text, SHORTEST)]);
+  const runs = [...runsIn(text, SHORTEST)];
+  if (runs.length === 0) return findings;
+  const runAt = lastFrom(runs);
   return findings.filter(({ kind, start, end }) => {
     const run = runAt(start);
     if (!run || end > run.end || LONG_NUMBER.test(text.slice(start, end))) return true;

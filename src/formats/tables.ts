@@ -61,7 +61,7 @@ export interface Ending {
 /** Where the rows start that lie just under headings. Read as prose, the last headings would name their first cells. */
 export function firstRowsIn({ text, form }: Text): number[] {
   const starts: number[] = [];
-  const searched = /[\n\r]/.test(text) ? text.slice(0, SEARCHED) : '';
+  const searched = text.includes('\n') || text.includes('\r') ? text.slice(0, SEARCHED) : '';
   if (form === 'csv' || MAY_BE_PLAIN.test(searched)) Array.from(delimitedCells(searched, form === 'csv', starts));
   return starts;
 }

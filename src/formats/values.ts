@@ -48,12 +48,13 @@ function* textsOf(constructs: Iterable<Construct>): Generator<InnerText> {
   for (const { texts } of constructs) yield* texts;
 }
 
+const inPlace = (stretch: Stretch) => stretch;
 const listed = new WeakMap<Text, readonly Value[]>();
 
 /** The text itself, and then every text inside it. With `willRepeat`, the next call for this object finds them listed. */
 export function valuesIn(source: Text, willRepeat = false): Iterable<Value> {
   const { text, form, field, labels, seams, keys } = source;
-  const value: Value = { text, form, field, labels, seams, keys, locate: (stretch) => stretch };
+  const value: Value = { text, form, field, labels, seams, keys, locate: inPlace };
   if (form === 'url' || !mayHoldValues(value)) return [value];
   const opened = listed.get(source) ?? open(value, 0, { left: MAX_GROWTH * text.length });
   if (!willRepeat || text.length > LONGEST_LISTED) return opened;

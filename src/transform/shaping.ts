@@ -19,7 +19,7 @@ import { Finder } from './redact/finder.js';
 import { redactValues } from './redact/redact-values.js';
 import { Redactor } from './redact/redactor.js';
 import { remoteAccess } from './redact/remote.js';
-import { enforcing, type Found, reporting, type Treatments } from './redact/treatments.js';
+import { Enforcing, type Found, reporting, type Treatments } from './redact/treatments.js';
 import { Referrer } from './refer.js';
 import { rewriteGroups, rewriteValues } from './rewrite.js';
 import type { Editors } from './stream/thread.js';
@@ -74,7 +74,7 @@ export class Shaping {
     this.#tokens = new Tokens(services, scopes, from, to, conversation.subjects);
     this.#treatments = terms.reportOnly
       ? reporting(this.tally, terms.onFound)
-      : enforcing(this.tally, to, services.keyring, this.#tokens);
+      : new Enforcing(this.tally, to, services.keyring, this.#tokens);
   }
 
   /** Changes a payload that is complete in itself, in place. */

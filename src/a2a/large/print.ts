@@ -41,12 +41,13 @@ function* piecesAt(holder: object, key: string | number): Generator<string> {
   yield Array.isArray(value) ? ']' : '}';
 }
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: JSON escapes them
-const MAY_BE_ESCAPED = /["\\\0-\x1f\ud800-\udfff]/;
+const UNESCAPED = /[ !#-[\]-\ud7ff\ue000-\uffff]*/y;
 
-/** Base64 has nothing to escape, and to see that takes a third of the time that `JSON.stringify` does. */
+/** Base64 has nothing to escape, and to see that takes a quarter of the time that `JSON.stringify` does. */
 function withEscapes(text: string): string {
-  return MAY_BE_ESCAPED.test(text) ? JSON.stringify(text).slice(1, -1) : text;
+  UNESCAPED.lastIndex = 0;
+  UNESCAPED.test(text);
+  return UNESCAPED.lastIndex === text.length ? text : JSON.stringify(text).slice(1, -1);
 }
 
 /** The result shares its memory with nothing, so it can be transferred to another thread. */

@@ -25,7 +25,7 @@ import { Counts } from '../redact/counts.js';
 import { Finder } from '../redact/finder.js';
 import { redactValues } from '../redact/redact-values.js';
 import { Redactor } from '../redact/redactor.js';
-import { enforcing, reporting, type Treatments } from '../redact/treatments.js';
+import { Enforcing, reporting, type Treatments } from '../redact/treatments.js';
 import { rewriteGroups, rewriteValues } from '../rewrite.js';
 import { Tally } from '../tally.js';
 import { tokenFor } from '../tokens/tokens.js';
@@ -107,7 +107,7 @@ async function work(job: Job): Promise<Outcome | undefined> {
   };
   const treatments = job.reportOnly
     ? reporting(tally, ({ kind, value, path }) => seen.push({ kind, value, path }))
-    : enforcing(tally, to, keyring, { mint });
+    : new Enforcing(tally, to, keyring, { mint });
   const editors = editorsOf(job, tally, treatments, (id) => aliasFor(id, to, keyring));
   try {
     const moved = 'name' in task ? await settle(content, task, editors) : await edit(content, task, editors);

@@ -42,51 +42,56 @@ export class Finder {
   ): Promise<Map<Source, Hits>> {
     const { scanner, selector, exempt, pace } = this;
     const found = new Map<Source, Hits>();
-    const keep = (source: Source, hit: Hit) => {
-      if (!found.has(source)) found.set(source, new Hits(source.text));
-      found.get(source)?.push(hit);
+    const keep = (source: Source, hits: readonly Hit[]) => {
+      if (hits.length > 0) found.set(source, (found.get(source) ?? new Hits(source.text)).add(hits));
     };
     const remote: { source: Source; reading: Reading; local: Finding[] }[] = [];
     const longest = scanner.remote ? undefined : LARGE;
     for (const source of sources) {
       for (const value of selects && selector ? (values?.() ?? valuesIn(source)) : []) {
         for (const { start, end, write, ...selected } of selector?.selectedIn(value) ?? [])
-          keep(source, { start, end, write, kind: `$${selector?.rules.indexOf(selected.rule)}`, value: '', selected });
+          keep(source, [
+            { start, end, write, kind: `$${selector?.rules.indexOf(selected.rule)}`, value: '', selected },
+          ]);
         if (pace.due(0)) await pace.rest();
       }
       for (const reading of values ? readingsIn(values(), longest) : readingsOf(source, longest)) {
         if ('outer' in reading) {
-          await this.#findInWindows(reading, (hit) => keep(source, hit));
+          await this.#findInWindows(reading, (hits) => keep(source, placed(hits, reading)));
           continue;
         }
         const { text, field } = reading;
         const hint = { field, exempt };
         const local = text.length > SLICE ? await scanner.scanLarge(text, hint) : scanner.scan(text, hint);
         if (scanner.remote) remote.push({ source, reading, local });
-        else if (local.length > 0) for (const hit of hitsOf(reading, local)) keep(source, hit);
+        else if (local.length > 0) keep(source, hitsOf(reading, local));
         if (pace.due(text.length)) await pace.rest();
       }
     }
     const answers = remote.length > 0 ? await scanner.scanRemote(remote.map(({ reading }) => reading.text)) : [];
     for (const [index, { source, reading, local }] of remote.entries())
-      for (const hit of hitsOf(reading, inOrder(local, answers[index]))) keep(source, hit);
+      keep(source, hitsOf(reading, inOrder(local, answers[index])));
     return found;
   }
 
   /** As a stream is read, so that only one window's readings and findings exist at a time. */
-  async #findInWindows(prose: LongProse, keep: (hit: Hit) => void): Promise<void> {
-    const place = (hit: Hit) => {
-      const { start, end, write } = prose.outer(hit);
-      keep({ start, end, write, kind: hit.kind, value: hit.value });
-    };
+  async #findInWindows(prose: LongProse, keep: (hits: Hit[]) => void): Promise<void> {
     try {
-      await settleProse(this, prose, undefined, true, place);
+      await settleProse(this, prose, undefined, true, keep);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       // A pattern has no bound, so no window is sure to hold its match.
       const hint = { field: prose.field, exempt: this.exempt };
       for (const reading of proseReadings(prose))
-        for (const hit of hitsOf(reading, await this.scanner.scanLarge(reading.text, hint))) place(hit);
+        keep(hitsOf(reading, await this.scanner.scanLarge(reading.text, hint)));
     }
   }
+}
+
+/** In the offsets of the outermost text. */
+function placed(hits: readonly Hit[], { outer }: LongProse): Hit[] {
+  return hits.map((hit) => {
+    const { start, end, write } = outer(hit);
+    return { start, end, write, kind: hit.kind, value: hit.value };
+  });
 }

@@ -1,7 +1,7 @@
 // The findings in one text. A large text can have millions, so most are kept as one small integer each, and become
 // objects again a batch at a time.
 import type { Json } from '../../a2a/json.js';
-import type { Finding } from '../../detect/finding.js';
+import type { Finding, Span } from '../../detect/finding.js';
 import type { Reading, Stretch } from '../../formats/offsets.js';
 import { withoutChance } from '../../formats/random.js';
 import type { PathRedaction } from '../../policy/decision.js';
@@ -24,8 +24,10 @@ export function hitsOf(reading: Reading, findings: readonly Finding[]): Hit[] {
   return hits;
 }
 
-export function inOrder(local: readonly Finding[], remote: readonly Finding[] = []): Finding[] {
-  return [...local, ...remote].sort((a, b) => a.start - b.start);
+const byStart = (a: Span, b: Span) => a.start - b.start;
+
+export function inOrder(local: readonly Finding[], remote: readonly Finding[] = []): readonly Finding[] {
+  return remote.length === 0 ? local : [...local, ...remote].sort(byStart);
 }
 
 /** So many hits are kept as they come, and make a batch. */
@@ -46,12 +48,16 @@ export class Hits {
     this.#text = text;
   }
 
-  push(hit: Hit): void {
-    if (!this.#few) this.#pack(hit);
-    else if (this.#few.push(hit) > BATCH) {
-      for (const one of this.#few) this.#pack(one);
+  add(hits: readonly Hit[]): this {
+    if (this.#few && this.#few.length + hits.length > BATCH) {
+      for (const hit of this.#few) this.#pack(hit);
       this.#few = undefined;
     }
+    for (const hit of hits) {
+      if (this.#few) this.#few.push(hit);
+      else this.#pack(hit);
+    }
+    return this;
   }
 
   /** Hits that overlap are in one batch, and those that start together are in the order in which they came. */
@@ -82,7 +88,7 @@ export class Hits {
     let reached = 0;
     for (const [page, kept] of this.#pages.entries()) {
       const hits = kept.map((one) => (typeof one === 'number' ? this.#unpack(one, page) : one));
-      for (const hit of hits.sort((a, b) => a.start - b.start)) {
+      for (const hit of hits.sort(byStart)) {
         if (batch.length >= BATCH && hit.start >= reached) yield batch.splice(0);
         batch.push(hit);
         reached = Math.max(reached, hit.end);

@@ -76,9 +76,10 @@ export class Redactor implements Editor {
       const edits: Edit[] = [];
       const fileAt = passage.files && lastFrom(passage.files);
       const join = joinerOf(passage);
+      const onlyPath = hits && !passage.seams?.length ? passage.path(0) : undefined;
       for (const batch of hits?.batches() ?? []) {
         const own = batch.filter(({ end }) => end > (passage.lead ?? 0));
-        for (const edit of join(await this.#treat(passage, outside(fileAt, own)))) edits.push(edit);
+        for (const edit of join(await this.#treat(passage, outside(fileAt, own), onlyPath))) edits.push(edit);
       }
       const withheld = passage.growing && (await this.#unfinished(passage));
       if (withheld && withheld.start >= (edits.at(-1)?.end ?? 0)) edits.push(withheld);
@@ -121,7 +122,7 @@ export class Redactor implements Editor {
     return Array.from(kinds, (kind) => this.#redactionOf(kind)).sort((a, b) => leniency(a) - leniency(b))[0];
   }
 
-  async #treat(source: Text & Site, all: readonly Hit[]): Promise<Edit[]> {
+  async #treat(source: Text & Site, all: readonly Hit[], onlyPath?: string): Promise<Edit[]> {
     const { finder, treatments } = this.#options;
     const hits = (source.seams?.length ? withoutRunOns(all) : all).filter(({ kind }) => this.#acts(kind));
     const longestAt = new Map<number, Hit>();
@@ -138,7 +139,7 @@ export class Redactor implements Editor {
       const found = {
         kind: kind.startsWith('$') ? BY_PATH : kind,
         value,
-        path: source.path(start),
+        path: onlyPath ?? source.path(start),
         place: source.place,
       };
       const redaction = this.#redactionOf(kind);

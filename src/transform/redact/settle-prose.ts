@@ -30,28 +30,26 @@ interface Verdict {
   readonly before: string;
 }
 
-/** With `keep`, the hits go to that as they are found, and none is returned. */
+/** With `keep`, the hits go to that a slice at a time, and none is returned. */
 export async function settleProse(
   finder: Finder,
   source: Prose,
   start: Memo | undefined,
   final: boolean,
-  keep?: (hit: Hit) => void,
+  keep?: (hits: Hit[]) => void,
 ): Promise<Judged> {
   const { text, field, seams = [] } = source;
   let memo = start ?? { before: '' };
-  const hits: Hit[] = [];
+  let hits: Hit[] = [];
   for (let at = 0; ; await finder.pace.rest()) {
     const end = Math.min(at + SLICE, text.length);
     const inSlice = seams.filter((seam) => seam >= at && seam <= end).map((seam) => seam - at);
     const breaks = source.breaks?.map((offset) => offset - at);
     const slice = { text: text.slice(at, end), field, seams: inSlice, breaks };
     const judged = await settleSlice(finder, slice, memo, final && end === text.length);
-    for (const { start, end, write, kind, value } of judged.hits) {
-      const hit = { start: start + at, end: end + at, write, kind, value };
-      if (keep) keep(hit);
-      else hits.push(hit);
-    }
+    const found = at === 0 ? judged.hits : judged.hits.map((hit) => shifted(hit, at));
+    if (keep) keep(found);
+    else hits = hits.length === 0 ? found : hits.concat(found);
     at += judged.cut;
     const tail = end - at;
     if (tail > LONGEST_TAIL) {
@@ -61,6 +59,10 @@ export async function settleProse(
     memo = judged.memo;
     if (end === text.length) return { cut: at, hits, memo };
   }
+}
+
+function shifted({ start, end, write, kind, value }: Hit, by: number): Hit {
+  return { start: start + by, end: end + by, write, kind, value };
 }
 
 async function settleSlice(finder: Finder, source: Prose, memo: Memo, final: boolean): Promise<Judged> {

@@ -26,29 +26,34 @@ export interface Treatments {
   record(action: Redaction['with'], kind: string, path: string, rule: string): void;
 }
 
-export function enforcing(
-  tally: Tally,
-  to: Pick<Party, 'name'>,
-  keyring: Keyring,
-  tokens: Pick<Tokens, 'mint'>,
-): Treatments {
-  const record: Treatments['record'] = (action, kind, path, rule) => {
+export class Enforcing implements Treatments {
+  readonly #tally: Tally;
+  readonly #to: Pick<Party, 'name'>;
+  readonly #keyring: Keyring;
+  readonly #tokens: Pick<Tokens, 'mint'>;
+
+  constructor(tally: Tally, to: Pick<Party, 'name'>, keyring: Keyring, tokens: Pick<Tokens, 'mint'>) {
+    this.#tally = tally;
+    this.#to = to;
+    this.#keyring = keyring;
+    this.#tokens = tokens;
+  }
+
+  record(action: Redaction['with'], kind: string, path: string, rule: string): void {
     if (action === 'block') throw blocked(kind, path, rule);
-    tally.add(action, kind, path, rule);
-  };
-  return {
-    record,
-    treat(redaction, { kind, value, path, place }) {
-      record(redaction.with, kind, path, redaction.rule);
-      const label = labelOf(kind);
-      if (redaction.with === 'token') return tokens.mint(label, value, redaction.restore, place);
-      if (redaction.with === 'remove') return '';
-      if (redaction.with === 'mask') return `[${label}${lastOf(value, redaction.show)}]`;
-      const text = typeof value === 'string' ? value : stringifyJson(value);
-      const digest = keyring.current.digest('value hash', JSON.stringify([to.name, text]));
-      return `[${label}:${digest.toString('hex', 0, HASH_BYTES)}]`;
-    },
-  };
+    this.#tally.add(action, kind, path, rule);
+  }
+
+  treat(redaction: Redaction, { kind, value, path, place }: Found): string | Promise<string> {
+    this.record(redaction.with, kind, path, redaction.rule);
+    const label = labelOf(kind);
+    if (redaction.with === 'token') return this.#tokens.mint(label, value, redaction.restore, place);
+    if (redaction.with === 'remove') return '';
+    if (redaction.with === 'mask') return `[${label}${lastOf(value, redaction.show)}]`;
+    const text = typeof value === 'string' ? value : stringifyJson(value);
+    const digest = this.#keyring.current.digest('value hash', JSON.stringify([this.#to.name, text]));
+    return `[${label}:${digest.toString('hex', 0, HASH_BYTES)}]`;
+  }
 }
 
 /** For rules in report mode, which work on a copy: nothing is refused, and nothing is stored. */

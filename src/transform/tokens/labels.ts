@@ -4,8 +4,13 @@
 export const BY_PATH = 'path';
 const OF_PATHS = 'REDACTED';
 
+/** Kinds are named by the policy, so they are few. */
+const LABELS = new Map([[BY_PATH, OF_PATHS]]);
+
 export function labelOf(kind: string): string {
-  return kind === BY_PATH ? OF_PATHS : kind.toUpperCase().replace(/[^A-Z\d]/g, '_');
+  const label = LABELS.get(kind) ?? kind.toUpperCase().replace(/[^A-Z\d]/g, '_');
+  if (!LABELS.has(kind)) LABELS.set(kind, label);
+  return label;
 }
 
 export function kindOf(label: string): string {
