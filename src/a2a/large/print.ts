@@ -1,7 +1,7 @@
 // A large body is printed where it lies, in slices: to hand it to a worker would cost as much as to print it.
 import { inTurns } from '../../yield-to-event-loop.js';
 import { type Json, stringifyJson } from '../json.js';
-import { isLarge, needsSlicing, slicesOfMembers, slicesOfText } from './slices.js';
+import { isLarge, needsSlicing, slicesOfMembers, slicesOfText, TEXT_SLICE } from './slices.js';
 
 /** What `stringifyJson` gives, between `before` and `after`. `escaped` is applied to pieces of whole characters. */
 export function printJson(
@@ -12,8 +12,10 @@ export function printJson(
 ): string | Promise<Buffer> {
   if (!needsSlicing(value)) return before + escaped(stringifyJson(value)) + after;
   if (!isLarge(value)) return before + [...piecesAt([value], 0)].map(escaped).join('') + after;
-  const pieces = [Buffer.from(before)];
-  const printing = inTurns(piecesAt([value], 0), (piece) => pieces.push(Buffer.from(escaped(piece))));
+  const pieces: (string | Buffer)[] = [before];
+  // The garbage collector would copy a short string while it waits, but leaves a long one where it is.
+  const keep = (piece: string) => pieces.push(piece.length < TEXT_SLICE ? Buffer.from(piece) : piece);
+  const printing = inTurns(piecesAt([value], 0), (piece) => keep(escaped(piece)));
   return printing.then(() => joinInTurns([...pieces, after]));
 }
 

@@ -42,7 +42,7 @@ export function needsSlicing(value: Json): value is Sliceable {
 }
 
 /** V8 never moves a string this long, so the slices of a text cost its garbage collector nothing. */
-const TEXT_SLICE = 4 * SLICE;
+export const TEXT_SLICE = 4 * SLICE;
 
 /** None ends in half a character. */
 export function* slicesOfText(holder: object, key: string | number): Generator<string> {
