@@ -32,8 +32,9 @@ export function ambiguous(where: string, fault: string): Refusal {
 export function checkExclusive(place: Place): void {
   const names = AT_MOST_ONE_OF[place.type];
   if (!names) return;
-  const present = names.filter((name) => place.get(name) !== undefined);
-  if (present.length > 1) throw ambiguous(place.path || 'the body', 'has more than one content');
+  const hasSeveral =
+    Object.keys(place.node).length > 1 && names.filter((name) => place.get(name) !== undefined).length > 1;
+  if (hasSeveral) throw ambiguous(place.path || 'the body', 'has more than one content');
   if (place.type === 'part' && (place.dialect === '1.0' ? isObject(place.node.file) : place.node.raw)) {
     throw ambiguous(place.path, 'holds a file in the form of another version of A2A');
   }

@@ -90,7 +90,7 @@ function nextRun(text: string, from: number, sign: RegExp): Span | undefined {
   return { start, end: endOfRun(text, start) };
 }
 
-function endOfRun(text: string, from: number): number {
+export function endOfRun(text: string, from: number): number {
   RUN.lastIndex = from;
   RUN.test(text);
   return RUN.lastIndex;

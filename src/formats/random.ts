@@ -1,6 +1,6 @@
 // Any pattern turns up in random characters sooner or later, and a signature with a placeholder in it is ruined.
 import type { Finding } from '../detect/finding.js';
-import { runsIn } from './base64.js';
+import { endOfRun, runsIn } from './base64.js';
 import { lastFrom } from './offsets.js';
 
 const SHORTEST = 80;
@@ -17,10 +17,8 @@ const SORTS = Int8Array.from({ length: 128 }, (_, code) =>
 
 /** Drops what was found in the midst of random base64. A finding that starts it, as a long key does, stays. */
 export function withoutChance(text: string, findings: readonly Finding[]): readonly Finding[] {
-  if (findings.length === 0 || text.length < SHORTEST) return findings;
-  const runs = [...runsIn(text, SHORTEST)];
-  if (runs.length === 0) return findings;
-  const runAt = lastFrom(runs);
+  if (text.length < SHORTEST || findings.every(({ start, end }) => endOfRun(text, start) < end)) return findings;
+  const runAt = lastFrom([...runsIn(text, SHORTEST)]);
   return findings.filter(({ kind, start, end }) => {
     const run = runAt(start);
     if (!run || end > run.end || LONG_NUMBER.test(text.slice(start, end))) return true;

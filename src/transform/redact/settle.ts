@@ -47,7 +47,7 @@ export async function settle(
     ...inner,
     ...(inner.length > 0 ? inText(sourcesOf(all, context.length, inner)) : []),
   ];
-  const breaks = firstRowsIn(all).map((row) => row - context.length);
+  const breaks = limit > 0 ? firstRowsIn(all).map((row) => row - context.length) : [];
   const judged = await settleOutside(whole, limit, (end) => {
     const seams = source.seams?.filter((seam) => seam <= end);
     return settleProse(finder, { text: text.slice(0, end), seams, breaks }, memo, final);

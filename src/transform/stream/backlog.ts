@@ -11,7 +11,7 @@ import { chunksOf, fileNameOf, isDocument } from '../carriers/runs.js';
 import { Draft } from '../draft.js';
 import { Counts } from '../redact/counts.js';
 import { thoughtMarksOf } from '../thoughts.js';
-import { addressOf, eventFor, goesOn, isLast, keyOf, LANES, laneOf, mayBeChunk } from './address.js';
+import { type Address, addressOf, eventFor, goesOn, isLast, keyOf, LANES, laneOf, mayBeChunk } from './address.js';
 import { decodeChunks, encodeChunk } from './file-chunks.js';
 import { Queue, type Waiting } from './queue.js';
 import {
@@ -40,6 +40,7 @@ const OPENING = 8;
 
 interface Addition {
   readonly key: string;
+  readonly address: Address;
   readonly event: Waiting;
   readonly editors: Editors;
   readonly final: boolean;
@@ -101,12 +102,13 @@ export class Backlog {
         continue;
       }
       const lane = laneOf(group);
-      const owner = addressOf(group.owner);
-      const [key, thought] = [keyOf(owner, lane), keyOf(owner, 'thought')];
-      if (lane === 'text' && this.threads.has(thought)) await this.#end(thought, editors);
+      const owner = address ?? addressOf(group.owner);
+      const key = keyOf(owner, lane);
+      const hasOthers = this.threads.size > Number(this.threads.has(key));
+      if (lane === 'text' && hasOthers) await this.#end(keyOf(owner, 'thought'), editors);
       if (subject.type === 'task') await this.#end(key, editors);
       const copy = groups.find(({ copyOf }) => copyOf === group);
-      const step = { key, event, editors, final, isAppended, now };
+      const step = { key, address: owner, event, editors, final, isAppended, now };
       complete.push(...(await (group.role === 'text' ? this.#addText(group, copy, step) : this.#addFile(group, step))));
     }
     if (address && final) for (const lane of LANES) await this.#end(keyOf(address, lane), editors);
@@ -179,8 +181,7 @@ export class Backlog {
   }
 
   async #addText(group: Group, copy: Group | undefined, step: Addition): Promise<Group[]> {
-    const { key, event, editors, final, isAppended } = step;
-    const address = addressOf(group.owner);
+    const { key, address, event, editors, final, isAppended } = step;
     const replaces = address.artifactId !== undefined && !isAppended;
     if (replaces) await this.#endIfCopied(key, group.slots.map(({ value }) => value).join(''), editors);
     const known = this.threads.get(key);
@@ -212,14 +213,14 @@ export class Backlog {
   }
 
   async #addFile(group: Group, step: Addition): Promise<Group[]> {
-    const { key, event, editors } = step;
-    const { slots, owner } = group;
+    const { key, address, event, editors } = step;
+    const { slots } = group;
     const final = step.final || !isLast(group);
     const known = this.threads.get(key);
     if (!known && final) return [group];
     const { chunks, twice } = chunksOf(slots, known?.file?.twice);
     const file = known?.file ?? { ...fileNameOf(slots), twice, undecoded: [], taken: 0, owed: '' };
-    const thread = known ?? newThread(addressOf(owner), file);
+    const thread = known ?? newThread(address, file);
     const [pieces, undecoded] = [thread.pieces.length, file.undecoded.length];
     file.twice = twice;
     for (const [at, bytes] of chunks.entries())

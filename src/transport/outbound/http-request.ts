@@ -8,7 +8,7 @@ import { OPERATIONS } from '../../a2a/protocol.js';
 
 function targetOf(url: URL, path: string, query: URLSearchParams | undefined): string {
   // The interface's own parameters, such as a function's key, are not the caller's to replace.
-  for (const key of url.searchParams.keys()) query?.delete(key);
+  if (query) for (const key of url.searchParams.keys()) query.delete(key);
   const search = [url.search.slice(1), query?.toString()].filter(Boolean).join('&');
   return (path ? url.pathname.replace(/\/$/, '') + path : url.pathname) + (search && `?${search}`);
 }
