@@ -3,8 +3,6 @@
 
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { getHeapSpaceStatistics, getHeapStatistics } from 'node:v8';
-import { measureMemory } from 'node:vm';
 import type { Transferable } from 'node:worker_threads';
 import type { Tinypool } from 'tinypool';
 import { holdsTooMuch, Refusal } from './refusal.js';
@@ -100,48 +98,9 @@ async function startPool(memory: number | undefined): Promise<Tinypool> {
     idleTimeout: IDLE_TIME,
     // A document's tree lives until it is written, and a small young generation would copy it more often.
     resourceLimits: { maxOldGenerationSizeMb: memory && memory / 2 ** 20, maxYoungGenerationSizeMb: memory ? 96 : 24 },
+    // `measureMemory` would write a warning into the log.
     execArgv: ['--disable-warning=ExperimentalWarning'],
   });
-}
-
-const MIB = 2 ** 20;
-const SLACK = 8 * MIB;
-const SMALL_HEAP = 64 * MIB;
-/** A forced collection also discards compiled code, which doubles the time of a job that takes less than this. */
-const LARGE_JOB = 56 * MIB;
-
-const usedIn = (name: string) =>
-  getHeapSpaceStatistics().find((space) => space.space_name === name)?.space_used_size ?? 0;
-
-function inUse(): number {
-  const { used_heap_size: heap, external_memory: external } = getHeapStatistics();
-  return heap + external - usedIn('new_space');
-}
-
-/**
- * For a worker's module. V8 collects late, and not at all in a thread that waits, so the copies that a large body leaves
- * behind would add up. A pause here holds up no other call. It needs `--expose-gc`, which `customs serve` sets.
- */
-export function collectingGarbage<Job, Outcome>(work: (job: Job) => Promise<Outcome>): typeof work {
-  return async (job) => {
-    let most = inUse() + LARGE_JOB;
-    let hasCollected = false;
-    const timer = setInterval(() => {
-      if (inUse() < most) return;
-      globalThis.gc?.();
-      hasCollected = true;
-      // A collection takes as long as there are small objects, so those put the next one off.
-      most = inUse() + SLACK + usedIn('old_space') / 2;
-    }, 2);
-    try {
-      return await work(job);
-    } finally {
-      clearInterval(timer);
-      if (hasCollected || inUse() >= most) globalThis.gc?.();
-      // This is the only way to ask for an ordinary collection.
-      else if (inUse() > SMALL_HEAP) await measureMemory({ execution: 'eager' });
-    }
-  };
 }
 
 /** An error loses its class and its fields between two threads, so a refusal travels as data. */

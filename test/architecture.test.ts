@@ -26,6 +26,7 @@ const LEAVES = [
   'keys',
   'change',
   'clock',
+  'collect-garbage',
   'error-code',
   'sync-folder',
   'yield-to-event-loop',

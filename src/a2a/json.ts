@@ -138,17 +138,18 @@ function mapNumbers(value: Json, map: (number: ExactNumber) => Json): Json {
   return objectOf(Object.entries(value).map(([key, item]) => [key, mapNumbers(item, map)]));
 }
 
-function countKeys(value: Json | undefined): number {
-  let count = 0;
-  if (Array.isArray(value)) for (const item of value) count += countKeys(item);
-  else if (isObject(value)) for (const key in value) count += 1 + countKeys(value[key]);
+function countKeys(value: Json): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  const items = Array.isArray(value) ? value : Object.values(value);
+  let count = items === value ? 0 : items.length;
+  for (const item of items) count += countKeys(item);
   return count;
 }
 
-function holdsExactNumber(value: Json | undefined): boolean {
-  if (!isObject(value)) return value instanceof ExactNumber || (Array.isArray(value) && value.some(holdsExactNumber));
-  for (const key in value) if (holdsExactNumber(value[key])) return true;
-  return false;
+function holdsExactNumber(value: Json): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (value instanceof ExactNumber) return true;
+  return (Array.isArray(value) ? value : Object.values(value)).some(holdsExactNumber);
 }
 
 function stringifyExactly(value: Json): string {

@@ -5,8 +5,9 @@ import { writeFrame } from '../a2a/bindings/grpc-frames.js';
 import { type Bounds, parseJson } from '../a2a/json.js';
 import { sendPatches, takeContent } from '../a2a/large/patches.js';
 import type { Payload, PayloadType, Version } from '../a2a/protocol.js';
+import { collectingGarbage } from '../collect-garbage.js';
 import { holdsTooMuch } from '../refusal.js';
-import { collectingGarbage, type SentRefusal, sendRefusal } from '../workers.js';
+import { type SentRefusal, sendRefusal } from '../workers.js';
 import { decodeUtf8 } from './inbound/encoding.js';
 
 interface Reading {

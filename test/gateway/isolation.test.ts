@@ -326,6 +326,16 @@ test('a CSV file of 8 MB with a finding in every row passes under a heap of 160 
   expect(atob(JSON.parse(sick.requests[0].body).params.message.parts[0].raw).split('[EMAIL]')).toHaveLength(180_001);
 }, 120_000);
 
+test('10 MB texts in a row are all served, and collecting their garbage writes nothing into the log', async () => {
+  const policy = { ...OPEN_POLICY, flows: [{ id: 'f', from: 'own', to: 'any', redact: { detect: 'pii' } }] };
+  const { gateway, send, sick } = await setUp({}, policy);
+  const words = 'word '.repeat(2_000_000);
+  for (let count = 0; count < 4; count++) await send('sick', 'planner', sending(`${words}ana@example.com`));
+  const isMasked = ({ body }) => JSON.parse(body).params.message.parts[0].text === `${words}[EMAIL]`;
+  expect(sick.requests.map(isMasked)).toEqual([true, true, true, true]);
+  expect(gateway.log.filter((line) => !line.startsWith('{'))).toEqual([]);
+}, 120_000);
+
 test('a text that takes far more memory than its size is stopped, and the next is served', async () => {
   const policy = { ...OPEN_POLICY, flows: [{ id: 'f', from: 'own', to: 'any', redact: { detect: 'pii' } }] };
   const { send, sick } = await setUp({ limits: { bytesInFlight: '8MiB' } }, policy);
