@@ -122,6 +122,7 @@ export class Redactor implements Editor {
     return Array.from(kinds, (kind) => this.#redactionOf(kind)).sort((a, b) => leniency(a) - leniency(b))[0];
   }
 
+  /** `onlyPath` is given for a text that lies in one place, so that it is not worked out for each finding. */
   async #treat(source: Text & Site, all: readonly Hit[], onlyPath?: string): Promise<Edit[]> {
     const { finder, treatments } = this.#options;
     const hits = (source.seams?.length ? withoutRunOns(all) : all).filter(({ kind }) => this.#acts(kind));

@@ -26,6 +26,7 @@ export interface Treatments {
   record(action: Redaction['with'], kind: string, path: string, rule: string): void;
 }
 
+/** A class, because V8 would compile closures anew for each large body. */
 export class Enforcing implements Treatments {
   readonly #tally: Tally;
   readonly #to: Pick<Party, 'name'>;
