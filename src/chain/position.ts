@@ -65,7 +65,6 @@ export const readLink = (text: string): Link => linkRow.parse(JSON.parse(text));
 
 /** Sorted, so that equal sets make equal shapes. */
 export function union(...lists: readonly (readonly string[])[]): readonly string[] {
-  if (lists.every(({ length }) => length === 0)) return [];
   const all = new Set<string>();
   for (const list of lists) for (const item of list) all.add(item);
   return [...all].sort();

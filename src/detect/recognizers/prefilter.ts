@@ -8,12 +8,13 @@ import { symbolOf } from './prefixes.js';
 /** A digit after a digit is a symbol of its own here, so that a prefix can ask for the start of a number. */
 const [FIRST_DIGIT, LATER_DIGIT] = ['0', '1'];
 
-const SYMBOL_OF_CODE = new Uint8Array(0x10000).map((_, code) => symbolOf(code));
-/** The symbols in the order of the table's columns. */
-const SYMBOLS = String.fromCharCode(...new Set(SYMBOL_OF_CODE)) + LATER_DIGIT;
+/** The symbols in the order of the table's columns. Latin-1 has them all. */
+const SYMBOLS =
+  String.fromCharCode(...new Set(Array.from({ length: 0x100 }, (_, code) => symbolOf(code)))) + LATER_DIGIT;
 const columnOf = (symbol: string) => SYMBOLS.indexOf(symbol);
+const COLUMN_OF_SYMBOL = new Uint8Array(0x100).map((_, symbol) => columnOf(String.fromCharCode(symbol)));
 /** By UTF-16 code unit. */
-const COLUMNS = SYMBOL_OF_CODE.map((symbol) => columnOf(String.fromCharCode(symbol)));
+const COLUMNS = new Uint8Array(0x10000).map((_, code) => COLUMN_OF_SYMBOL[symbolOf(code)] ?? 0);
 
 /** Each look-up waits for the one before it, so four stretches of a text that are read abreast take half the time. */
 const LANES = 4;

@@ -13,7 +13,6 @@ function cost(caller: Wire, offered: AgentInterface, tenant: string | undefined)
 
 /** `tenant` is the one that the caller named. */
 export function chooseInterface(caller: Wire, interfaces: readonly AgentInterface[], tenant?: string) {
-  if (interfaces.length === 1) return interfaces[0];
   return interfaces.toSorted((one, other) => cost(caller, one, tenant) - cost(caller, other, tenant)).at(0);
 }
 
