@@ -49,7 +49,7 @@ export async function settleProse(
     const judged = await settleSlice(finder, slice, memo, final && end === text.length);
     const found = at === 0 ? judged.hits : judged.hits.map((hit) => shifted(hit, at));
     if (keep) keep(found);
-    else hits = hits.length === 0 ? found : hits.concat(found);
+    else hits = hits.concat(found);
     at += judged.cut;
     const tail = end - at;
     if (tail > LONGEST_TAIL) {

@@ -8,8 +8,11 @@ const OF_PATHS = 'REDACTED';
 const LABELS = new Map([[BY_PATH, OF_PATHS]]);
 
 export function labelOf(kind: string): string {
-  const label = LABELS.get(kind) ?? kind.toUpperCase().replace(/[^A-Z\d]/g, '_');
-  if (!LABELS.has(kind)) LABELS.set(kind, label);
+  let label = LABELS.get(kind);
+  if (label === undefined) {
+    label = kind.toUpperCase().replace(/[^A-Z\d]/g, '_');
+    LABELS.set(kind, label);
+  }
   return label;
 }
 
