@@ -1,8 +1,10 @@
+import { parseRegExpLiteral, visitRegExpAST } from '@eslint-community/regexpp';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Catalogue } from '../../src/detect/catalogue.js';
 import { BUILT_IN } from '../../src/detect/kinds.js';
-import { Candidate, Surroundings } from '../../src/detect/recognizers/candidate.js';
+import { Candidate, CUE_REACH, Surroundings } from '../../src/detect/recognizers/candidate.js';
+import { outline } from '../../src/detect/recognizers/outline.js';
 import { RecognizerSet, Search } from '../../src/detect/recognizers/recognizer-set.js';
 import { PERSONAL } from './personal-samples.js';
 import { marked, SAMPLES, unmarked } from './samples.js';
@@ -95,3 +97,15 @@ test('the prefilter loses no finding, in steps of any length', () => {
   fc.assert(property, { numRuns: Number(process.env.FUZZ_RUNS ?? 2000), seed: 1 });
   expect(kindsFound.size).toBe(BUILT_IN.filter(({ recognizers }) => recognizers).length);
 }, 120_000);
+
+test('no recognizer looks further back for a name than it is tried after one', () => {
+  const reaches = [];
+  const onAssertionEnter = ({ kind, negate, alternatives }) => {
+    if (kind === 'lookbehind' && !negate)
+      reaches.push(...alternatives.map(({ raw }) => outline(new RegExp(raw)).reach));
+  };
+  for (const { regex, behind } of BUILT_IN.flatMap(({ recognizers = [] }) => recognizers))
+    if (behind) visitRegExpAST(parseRegExpLiteral(regex), { onAssertionEnter });
+  expect(Math.max(...reaches)).toBeGreaterThan(CUE_REACH / 2);
+  expect(Math.max(...reaches)).toBeLessThanOrEqual(CUE_REACH);
+});

@@ -25,11 +25,11 @@ export function symbolOf(written: number): number {
 }
 
 /** Every match starts with one of these. Assertions are taken to hold, which can only add prefixes. */
-export function prefixesOf(expression: RegExp, most = MOST_PREFIXES): string[] {
+export function prefixesOf(expression: RegExp, most = MOST_PREFIXES, longest = LONGEST_PREFIX): string[] {
   const { alternatives } = parseRegExpLiteral(expression).pattern;
   const symbols = new Map<string, string[]>();
   let best: string[] = [];
-  for (let length = 1; length <= LONGEST_PREFIX; length++) {
+  for (let length = 1; length <= longest; length++) {
     const ended = new Set<string>();
     // What starts with a prefix that has stopped growing adds nothing, and there are exponentially many such strings.
     const settled = new Set(best.filter((prefix) => prefix.length < length - 1));
@@ -59,7 +59,14 @@ export function prefixesOf(expression: RegExp, most = MOST_PREFIXES): string[] {
   return best;
 }
 
-/** The same for words that `spellOut` gave, whose first space may be written as `_`, as an escape or as a capital. */
+/** For each ASCII character, whether a match may start with it. */
+export function initialsOf(expression: RegExp): Uint8Array {
+  const symbols = prefixesOf(expression, MOST_PREFIXES, 1);
+  const takes = (code: number) => symbols.includes('') || symbols.includes(String.fromCharCode(symbolOf(code)));
+  return new Uint8Array(0x80).map((_, code) => Number(takes(code)));
+}
+
+/** The same as `prefixesOf` for words that `spellOut` gave, whose first space may be written as `_`, as an escape or as a capital. */
 export function writtenPrefixesOf(words: RegExp): string[] {
   const written = prefixesOf(words, MOST_LABEL_PREFIXES).flatMap((prefix) => {
     const [first = '', second] = prefix.split(' ');

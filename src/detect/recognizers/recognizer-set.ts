@@ -4,7 +4,7 @@ import type { Kind, KindMatch } from '../detector.js';
 import { Candidate, CUE_REACH, isDigit, Surroundings, spellOut } from './candidate.js';
 import { type Outline, outline } from './outline.js';
 import { type Places, Prefilter } from './prefilter.js';
-import { LONGEST_PREFIX, prefixesOf, writtenPrefixesOf } from './prefixes.js';
+import { initialsOf, LONGEST_PREFIX, prefixesOf, writtenPrefixesOf } from './prefixes.js';
 import { type Recognizer, START } from './recognizer.js';
 
 const MAX_BEFORE_INFIX = 64;
@@ -29,11 +29,14 @@ class Compiled {
   readonly key: RegExp | undefined;
   /** How far before a prefix a match may start. Without it, that is at the start of the prefix's word. */
   readonly beforePrefix: number | undefined;
+  /** A match starts up to `CUE_REACH` after its prefix, which is a label or a name. */
+  readonly followsPrefix: boolean;
   readonly startsWord: boolean;
   readonly hasInfix: boolean;
+  #initials: Uint8Array | undefined;
   #outline: Outline | undefined;
 
-  constructor({ regex, mayStart, accept, infix, beforeInfix, field, label }: Recognizer) {
+  constructor({ regex, mayStart, accept, infix, beforeInfix, behind, field, label }: Recognizer) {
     this.regex = regex;
     this.mayStart = mayStart;
     this.accept = accept;
@@ -41,12 +44,18 @@ class Compiled {
     const words = `(?:${label})(?!(?<=[a-z])[a-z])`;
     this.label = label ? new RegExp(`^${words}`) : undefined;
     this.key = label ? new RegExp(`(?<![a-z])${words}`) : field;
-    this.prefixes = field ? [] : this.label ? writtenPrefixesOf(this.label) : prefixesOf(infix ?? regex);
-    this.notMidNumber =
-      label !== undefined || [START, NO_DIGIT_BEFORE].some((start) => opensWith(infix ?? regex, start));
+    const sought = behind ?? infix ?? regex;
+    this.prefixes = field ? [] : this.label ? writtenPrefixesOf(this.label) : prefixesOf(sought);
+    this.notMidNumber = label !== undefined || [START, NO_DIGIT_BEFORE].some((start) => opensWith(sought, start));
+    this.followsPrefix = label !== undefined || behind !== undefined;
     this.beforePrefix = infix ? beforeInfix : 0;
     this.hasInfix = infix !== undefined;
     this.startsWord = opensWith(regex, START);
+  }
+
+  get initials(): Uint8Array {
+    this.#initials ??= initialsOf(this.regex);
+    return this.#initials;
   }
 
   /** Only streams need it. */
@@ -110,7 +119,7 @@ export class RecognizerSet {
     for (let index = 0; index < places.length; index++) {
       const starts = places[index];
       const member = this.#members[index];
-      if (starts && member) (member.compiled.label ? tryAfterLabels : tryAround)(member, search, starts);
+      if (starts && member) (member.compiled.followsPrefix ? tryAfter : tryAround)(member, search, starts);
     }
   }
 
@@ -120,12 +129,12 @@ export class RecognizerSet {
     for (const member of this.#members) {
       const { compiled, index } = member;
       const last = starts[index]?.at(-1);
-      const hasPrefix = last !== undefined && (last >= from || compiled.label !== undefined);
+      const hasPrefix = last !== undefined && (last >= from || compiled.followsPrefix);
       const isUnderKey = underKey.length > 0 && underKey.includes(member);
       if (!(compiled.hasInfix || hasPrefix || begun.includes(index) || isUnderKey)) continue;
       const { unfinished, reach } = compiled.outline;
       const earliest = Math.max(from, text.length - reach);
-      const startsAnywhere = compiled.hasInfix || compiled.label || isUnderKey;
+      const startsAnywhere = compiled.hasInfix || compiled.followsPrefix || isUnderKey;
       const first = startsAnywhere ? earliest : (starts[index]?.find((place) => place >= earliest) ?? text.length);
       unfinished.lastIndex = Math.max(earliest, Math.min(first, text.length - LONGEST_PREFIX));
       undecided = Math.min(undecided, unfinished.exec(text)?.index ?? undecided);
@@ -149,10 +158,11 @@ export class RecognizerSet {
   }
 }
 
-function tryAfterLabels(member: Member, search: Search, places: readonly number[]): void {
+function tryAfter(member: Member, search: Search, places: readonly number[]): void {
+  const { label } = member.compiled;
   for (const place of places) {
     WORD_START.lastIndex = place;
-    if (WORD_START.test(search.text) && member.compiled.label?.test(search.wordsFrom(place)))
+    if (!label || (WORD_START.test(search.text) && label.test(search.wordsFrom(place))))
       tryBetween(member, search, place, place + CUE_REACH);
   }
 }
@@ -173,8 +183,11 @@ function tryAround(member: Member, search: Search, places: readonly number[]): v
 function tryBetween(member: Member, search: Search, first: number, last: number): void {
   const { text, untried } = search;
   let place = Math.max(untried[member.index] ?? search.from, first);
+  const { initials, startsWord } = member.compiled;
   while (place <= last && place < text.length) {
-    place = member.compiled.startsWord && isMidWord(text, place) ? place + 1 : tryAt(member, search, place);
+    const code = text.charCodeAt(place);
+    const cannotStart = (code < initials.length && !initials[code]) || (startsWord && isMidWord(text, place));
+    place = cannotStart ? place + 1 : tryAt(member, search, place);
   }
   untried[member.index] = place;
 }

@@ -16,7 +16,12 @@ export interface Recognizer {
    * only within `CUE_REACH` of one, or under a key that has one. `accept` still decides whether it belongs to the value.
    */
   readonly label?: string;
-  /** A test of the place at which a match would start, far cheaper than the expression. Not with `infix`, `label` or `field`. */
+  /**
+   * For an expression that starts at a common character and looks back from there for a name: the names, to search for
+   * instead. One of them must start within `CUE_REACH` before every match.
+   */
+  readonly behind?: RegExp;
+  /** A test of the place at which a match would start, far cheaper than the expression. Not with the three above or `field`. */
   readonly mayStart?: (text: string, place: number) => boolean;
   /** It applies only to the start of a text whose key or column name, spelled out, matches this. */
   readonly field?: RegExp;

@@ -16,6 +16,8 @@ function assigned(name: string): string {
   return String.raw`[:=](?<=${name}(?:[_-]?\d)?${closing}${pair}[ \t]{0,24}.)(?:(?<=:)=|(?<==)>)?(?:\*\*)?[ \t]{0,24}`;
 }
 
+const NAMES = anyCase(regex`${NAME}`);
+
 const IN_QUOTES = [
   String.raw`(?<=\\")[^"\\\n]{1,1024}`,
   String.raw`(?<=[^\\]")(?:[^"\\\n]|\\.){1,1024}`,
@@ -70,13 +72,14 @@ function evidentLength(candidate: Candidate): number {
   return isEvidentSecret(value) ? value.length : 0;
 }
 
-const setting: Recognizer = { regex: anyCase(regex`${assigned(NAME)}${VALUE}`), accept: settingLength };
+const setting: Recognizer = { regex: anyCase(regex`${assigned(NAME)}${VALUE}`), behind: NAMES, accept: settingLength };
 
 /** `password: str = "…"`, `password = SecretStr("…")`, `key = getenv("KEY", "…")`, `key = env.KEY || "…"`. */
 const inExpression: Recognizer = {
   regex: anyCase(
     regex`${assigned(NAME)}(?<code>[a-z&[][^\s"'\x60,;)]{0,48}(?: (?:[=|]|\|\||\?\?|or) [^\s"'\x60,;)]{0,32}| [\w.]{1,24}\(){0,3}(?:["'][\w.-]{1,64}["'](?:, ?|\) (?:or|\|\||\?\?) ))?)${LITERAL}`,
   ),
+  behind: NAMES,
   accept(candidate) {
     const code = candidate.group('code') ?? '';
     if (!/[ (=]b?$|,$/.test(code)) return false;
@@ -88,6 +91,7 @@ const inExpression: Recognizer = {
 /** `setPassword("…")`, `("password", "…")`, `var password string = "…"`. */
 const argument: Recognizer = {
   regex: anyCase(regex`(?:\((?<=${NAME}.)|["'](?<=["'][\w.-]{0,32}${NAME}.), ?|=(?<=${NAME} string .) )${LITERAL}`),
+  behind: NAMES,
   accept: evidentLength,
 };
 
@@ -96,6 +100,7 @@ const apart: Recognizer = {
   regex: anyCase(
     regex`(?:\|(?<=(?:^|[|\n])[\w *-]{0,32}${NAME}\*{0,2} {0,24}.) {0,8}\x60?|:(?<=${NAME}\*{0,2}.)(?<block> {1,4}[|>][+-]?)?\*{0,2} {0,4}(?:\r?\n){1,2}[ \t]{0,32})(?<value>[^\s|\x60"']{4,1024})(?=\x60? {0,32}(?:[|\r\n]|$))`,
   ),
+  behind: NAMES,
   accept: (candidate) =>
     candidate.group('block')
       ? isSecretLiteral(candidate.value)
@@ -185,14 +190,23 @@ function isRandomCredential(candidate: Candidate): boolean {
 const ANY_KEY = regex`(?:${KEY})\W*$`;
 
 const ambiguousSetting: Recognizer = {
-  regex: anyCase(regex`(?:${assigned(`(?:${AMBIGUOUS}|secret)`)}|--[a-z-]{0,24}(?:token|key) )\\?["']?${TOKEN}`),
+  regex: anyCase(regex`${assigned(`(?:${AMBIGUOUS}|secret)`)}\\?["']?${TOKEN}`),
+  behind: anyCase(regex`${AMBIGUOUS}|secret`),
   accept: isRandomCredential,
 };
 
+const ambiguousFlag: Recognizer = {
+  regex: anyCase(regex`--[a-z-]{0,24}(?:token|key) \\?["']?${TOKEN}`),
+  accept: isRandomCredential,
+};
+
+const SESSION = 'sess|sid|auth|jwt|remember|login|csrf|xsrf';
+
 const cookie: Recognizer = {
   regex: anyCase(
-    regex`=(?<=(?:sess|sid|auth|jwt|remember|login|csrf|xsrf)[\w.-]{0,16}.)"?${TOKEN}(?=(?<attribute>; ?(?:path=|domain=|expires=|max-age=|samesite=|httponly|secure))?)`,
+    regex`=(?<=(?:${SESSION})[\w.-]{0,16}.)"?${TOKEN}(?=(?<attribute>; ?(?:path=|domain=|expires=|max-age=|samesite=|httponly|secure))?)`,
   ),
+  behind: anyCase(regex`${SESSION}`),
   accept(candidate) {
     const value = candidate.value.slice(0, 160);
     if (candidate.group('attribute')) return /\d/.test(value) && isSecretLiteral(value);
@@ -249,6 +263,7 @@ export const secretPlaces = [
   option,
   element,
   ambiguousSetting,
+  ambiguousFlag,
   cookie,
   urlPassword,
   dsnPassword,
