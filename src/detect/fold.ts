@@ -17,8 +17,14 @@ const NOT_PLAIN = /[^\0-\x7f\xc0-\xff]/;
 const NEXT_NOT_PLAIN = new RegExp(NOT_PLAIN, 'g');
 const WIDE = /[^\0-\xff]/;
 const CHANGING = '[\\p{Changes_When_NFKC_Casefolded}\\p{Cf}\\p{Nd}\\p{Pd}\\p{Zs}\\u2212\\u2018\\u2019\\u201c\\u201d]';
-/** Starts at a character that may change, or at a joiner whose letter is then looked up: plain letters cost nothing. */
-const FOLDABLE = new RegExp(`(?=${NOT_PLAIN.source})(?:(${JOINER})|(?=\\p{L})${CHANGING}|(${CHANGING}))`, 'gu');
+/**
+ * Starts at a character that may change, or at a joiner whose letter is then looked up. It also stops where plain text
+ * begins again, so that the quicker search takes over.
+ */
+const FOLDABLE = new RegExp(
+  `(?=${NOT_PLAIN.source})(?:(${JOINER})|(?=\\p{L})${CHANGING}|(${CHANGING}))|([ -~]{16})`,
+  'gu',
+);
 const JOINERS = new RegExp(`${JOINER}{0,${MAX_JOINERS}}`, 'uy');
 const DROPPED = new RegExp(`[${ACCENTS}\\p{Default_Ignorable_Code_Point}\\p{Cf}]`, 'gu');
 const LAST_LETTER = /\p{L}$/u;
@@ -118,10 +124,14 @@ export function settledLength(text: string): number {
 }
 
 function nextFoldable(text: string, from: number): Span | undefined {
-  NEXT_NOT_PLAIN.lastIndex = from;
-  if (!NEXT_NOT_PLAIN.test(text)) return undefined;
-  FOLDABLE.lastIndex = NEXT_NOT_PLAIN.lastIndex - 1;
-  const match = FOLDABLE.exec(text);
+  let match: RegExpExecArray | null;
+  FOLDABLE.lastIndex = from;
+  do {
+    NEXT_NOT_PLAIN.lastIndex = FOLDABLE.lastIndex;
+    if (!NEXT_NOT_PLAIN.test(text)) return undefined;
+    FOLDABLE.lastIndex = NEXT_NOT_PLAIN.lastIndex - 1;
+    match = FOLDABLE.exec(text);
+  } while (match?.[3]);
   if (!match) return undefined;
   const [character, joiner, nonLetter] = match;
   const end = match.index + character.length;

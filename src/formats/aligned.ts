@@ -13,7 +13,7 @@ const WIDEST = 256;
 
 /** Where each heading stands, if the line is a row of them. */
 export function columnsOf(line: string): Span[] | undefined {
-  if (!MAY_START.test(line)) return undefined;
+  if (!line.trimStart().includes('  ') || !MAY_START.test(line)) return undefined;
   const runs = [...line.matchAll(RUN)];
   if (runs.length > WIDEST || !runs.every(([run]) => (run === '#' || isName(run)) && HEADING.test(run)))
     return undefined;

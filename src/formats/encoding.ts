@@ -49,8 +49,10 @@ export function unfinishedBytes(bytes: Buffer, known?: Encoding): number {
 }
 
 export function asciiShare(bytes: Buffer): number {
-  const sample = bytes.subarray(0, SAMPLE);
-  return sample.filter((byte) => byte < 0x80).length / sample.length;
+  const length = Math.min(bytes.length, SAMPLE);
+  let others = 0;
+  for (let at = 0; at < length; at++) others += (bytes[at] ?? 0) >> 7;
+  return (length - others) / length;
 }
 
 function guess(bytes: Buffer, known: Encoding | undefined): Encoding | undefined {

@@ -166,10 +166,10 @@ function startingAt(text: string, at: number, line: string): Table | undefined {
   const columns = line.includes('\t') ? undefined : columnsOf(line);
   if (columns) return { ...newTable(' ', at, false, true), columns };
   if (isFramed(line)) return RULE.test(line) ? undefined : newTable(/[│┃║]/.test(line) ? '│' : '|', at, true, false);
-  if (isSentence(line) || !MAY_START.test(line) || RULE.test(line)) return undefined;
+  const delimiters = DELIMITERS.filter((delimiter) => line.includes(delimiter));
+  if (delimiters.length === 0 || isSentence(line) || !MAY_START.test(line) || RULE.test(line)) return undefined;
   let best: { table: Table; width: number } | undefined;
-  for (const delimiter of DELIMITERS) {
-    if (!line.includes(delimiter)) continue;
+  for (const delimiter of delimiters) {
     const table = newTable(delimiter, at, false, false);
     const { cells, isSpaced } = rowIn(text, at, line, table);
     const filled = cells.map(({ written }) => applyEdits(written, colourCodes(written))).filter((cell) => cell !== '');
