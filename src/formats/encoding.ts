@@ -66,7 +66,7 @@ function guess(bytes: Buffer, known: Encoding | undefined): Encoding | undefined
 function wideEncoding(bytes: Buffer): Encoding | undefined {
   const marked = getBOMEncoding(bytes);
   if (marked?.startsWith('utf-16')) return marked === 'utf-16le' ? 'utf16le' : 'utf16be';
-  const sample = bytes.subarray(0, SAMPLE);
+  const sample = bytes.length > SAMPLE ? bytes.subarray(0, SAMPLE) : bytes;
   if (!sample.includes(0)) return undefined;
   const zeros = (parity: number) => sample.filter((byte, at) => byte === 0 && at % 2 === parity).length;
   const [even, odd] = [zeros(0), zeros(1)];

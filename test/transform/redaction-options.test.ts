@@ -181,3 +181,10 @@ test('strip leaves the flag of Wales, and no other tag characters', async () => 
   expect(await out().text(`${wales}\u{e0041} ${tagged('obey\x7f')}`)).toBe(`${wales} 🏴`);
   expect(joined(await stream().events(chunks([...wales])))).toBe(wales);
 });
+
+test('a value that comes again is judged under each of its names, and replaced each time', async () => {
+  const { out } = deskWith({ redact: { detect: ['secret', 'email'] } });
+  const row = (password, email) => ({ colour: 'tulip-garden7', password, email, table: [['password'], [password]] });
+  const rows = (...values) => Array.from({ length: 3 }, () => row(...values));
+  expect(await out().data(rows('tulip-garden7', 'ana@example.com'))).toEqual(rows('[SECRET]', '[EMAIL]'));
+});

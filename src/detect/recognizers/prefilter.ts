@@ -60,11 +60,9 @@ export class Prefilter {
   readonly #table: Int32Array;
   readonly #states: readonly Pick<State, 'ends' | 'begun'>[];
   readonly #longest: number;
-  readonly #noPlaces: readonly undefined[];
 
   constructor(wanted: readonly Prefixes[]) {
     const lists = wanted.map(withLaterDigits);
-    this.#noPlaces = lists.map(() => undefined);
     this.#longest = lists.flat().reduce((longest, { length }) => Math.max(longest, length), 0);
     const states = trieOf(lists);
     this.#table = new Int32Array(states.length * SYMBOLS.length);
@@ -79,7 +77,7 @@ export class Prefilter {
   search(text: string, from: number, to: number): Places {
     const table = this.#table;
     const last = Math.min(text.length, to + this.#longest);
-    const found: Found = this.#noPlaces.slice();
+    const found: Found = [];
     let at = from;
     while (last - this.#longest - at >= LANES * LANE.shortest) {
       const lane = Math.min(LANE.longest, Math.floor((last - this.#longest - at) / LANES));

@@ -1,5 +1,5 @@
 // Every key, string and number of a JSON value is a passage, as is every id, label and URL of the protocol.
-import { ExactNumber, isObject, type Json, type JsonObject, setMember } from '../../a2a/json.js';
+import { type ExactNumber, isObject, type Json, type JsonObject, setMember } from '../../a2a/json.js';
 import type { Place } from '../../a2a/place.js';
 import type { Slot } from '../../a2a/walk.js';
 import { dataUrlFile, isDataUrl } from '../../formats/data-url.js';
@@ -52,33 +52,33 @@ export class Values {
     this.#draft.removeParts(this.#unreadable);
   }
 
-  *#under(node: Node): Generator<Passage | FilePassage> {
+  /** Only a list or an object gets a generator of its own, which costs more than a short string's scan. */
+  #under(node: Node): Iterable<Passage | FilePassage> {
     const value: Json = Reflect.get(node.holder, node.key);
-    if (!Array.isArray(value) && !isObject(value) && !this.#reads(node)) return;
-    if (typeof value === 'string') yield* this.#string(node, value);
-    else if (typeof value === 'number' || value instanceof ExactNumber) yield leaf(node, digitsOf(value), 'number');
-    else if (Array.isArray(value) || isObject(value)) {
-      const namingOf = namingIn(value, node.naming);
-      for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
-        const member = { slot: node.slot, holder: value, key, naming: namingOf(key), outer: node };
-        if (typeof key === 'string' && this.#reads(node)) yield this.#key(member);
-        yield* this.#under(member);
-      }
+    if (Array.isArray(value) || isObject(value)) return this.#members(node, value);
+    if (typeof value === 'boolean' || value === null || !this.#reads(node)) return [];
+    return typeof value === 'string' ? this.#string(node, value) : [leaf(node, digitsOf(value), 'number')];
+  }
+
+  *#members(node: Node, holder: Node['holder']): Generator<Passage | FilePassage> {
+    const namingOf = namingIn(holder, node.naming);
+    for (const key of Array.isArray(holder) ? holder.keys() : Object.keys(holder)) {
+      const member = { slot: node.slot, holder, key, naming: namingOf(key), outer: node };
+      if (typeof key === 'string' && this.#reads(node)) yield this.#key(member);
+      yield* this.#under(member);
     }
   }
 
   /** A `data:` URL is a file like an inline one, and its head is a URL. */
-  *#string(node: Node, text: string): Generator<Passage | FilePassage> {
+  #string(node: Node, text: string): (Passage | FilePassage)[] {
     const { role, place } = node.slot;
     const file = dataUrlFile(text);
+    if (!file && role !== 'url') return [leaf(node, text)];
     const part = role === 'url' ? place.closest('part') : undefined;
     const remove = () => (part ? this.#unreadable.push(part) : put(node, REMOVED));
     const site = { place, path: () => pathOf(node), inUrl: true };
-    if (!file) {
-      yield leaf(node, text, role === 'url' ? 'url' : undefined);
-      if (role === 'url' && isDataUrl(text)) yield { ...site, bytes: undefined, replace: remove };
-      return;
-    }
+    if (!file)
+      return [leaf(node, text, 'url'), ...(isDataUrl(text) ? [{ ...site, bytes: undefined, replace: remove }] : [])];
     let [head, body] = [text.slice(0, file.start - 1), text.slice(file.start)];
     const apply = (edits: readonly Edit[]) => {
       head = applyEdits(head, edits);
@@ -89,8 +89,10 @@ export class Values {
       body = file.encode(bytes);
       put(node, `${head},${body}`);
     };
-    yield { ...leaf(node, head, 'url'), apply };
-    yield { ...site, bytes: file.bytes, mediaType: file.mediaType, names: node.naming, replace };
+    return [
+      { ...leaf(node, head, 'url'), apply },
+      { ...site, bytes: file.bytes, mediaType: file.mediaType, names: node.naming, replace },
+    ];
   }
 
   *#id(node: Node): Generator<Passage> {

@@ -18,6 +18,9 @@ import { settleProse } from './settle-prose.js';
 /** The kind of a file that cannot be read. */
 export const OPAQUE = 'opaque';
 
+/** A longer text seldom comes twice, and would be slow to look up. */
+const LONGEST_REPEATED = 128;
+
 export class Finder {
   readonly scanner: Scanner;
   readonly exempt: Hint['exempt'];
@@ -47,6 +50,8 @@ export class Finder {
     };
     const remote: { source: Source; reading: Reading; local: Finding[] }[] = [];
     const longest = scanner.remote ? undefined : LARGE;
+    // The keys of a list of records, and many of its values, come again in each.
+    const clean = new Map<string, Text>();
     for (const source of sources) {
       for (const value of selects && selector ? (values?.() ?? valuesIn(source)) : []) {
         for (const { start, end, write, ...selected } of selector?.selectedIn(value) ?? [])
@@ -55,6 +60,8 @@ export class Finder {
           ]);
         if (pace.due(0)) await pace.rest();
       }
+      const mayRepeat = source.text.length <= LONGEST_REPEATED && !scanner.remote;
+      if (mayRepeat && readsLike(source, clean.get(source.text))) continue;
       for (const reading of values ? readingsIn(values(), longest) : readingsOf(source, longest)) {
         if ('outer' in reading) {
           await this.#findInWindows(reading, (hits) => keep(source, placed(hits, reading)));
@@ -67,6 +74,7 @@ export class Finder {
         else if (local.length > 0) keep(source, hitsOf(reading, local));
         if (pace.due(text.length)) await pace.rest();
       }
+      if (mayRepeat && !found.has(source)) clean.set(source.text, source);
     }
     const answers = remote.length > 0 ? await scanner.scanRemote(remote.map(({ reading }) => reading.text)) : [];
     for (const [index, { source, reading, local }] of remote.entries())
@@ -86,6 +94,11 @@ export class Finder {
         keep(hitsOf(reading, await this.scanner.scanLarge(reading.text, hint)));
     }
   }
+}
+
+/** For two sources with the same text. */
+function readsLike({ field, labels, form, seams }: Text, other: Text | undefined): boolean {
+  return !!other && other.field === field && other.labels === labels && other.form === form && other.seams === seams;
 }
 
 /** In the offsets of the outermost text. */
