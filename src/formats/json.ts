@@ -8,6 +8,9 @@ import type { InnerText, Text } from './reader.js';
 
 type Key = string | number;
 
+/** An odd number of backslashes, at the end or before too few digits. */
+const HALF_ESCAPE = /\\(?<!\\\\)(?:\\\\)*(?:u[\da-f]{0,3})?$/i;
+
 interface Token<State> extends Span {
   /** An object or a list comes after all that it holds. */
   readonly isKey: boolean;
@@ -67,23 +70,38 @@ export function* jsonTexts({ text, field, labels, keys = () => [] }: Text, json:
   for (const { start, end, isKey, state } of tokensIn(text, { value: json, naming: { field, labels }, keys }, enter)) {
     const { field, labels, form } = isKey ? ({} as Naming) : state.naming;
     if (text[start] === '"') {
-      const written = text.slice(start + 1, end - 1);
-      const decoded = written.includes('\\') ? decode(written, backslashEscapes(written)) : undefined;
+      const { text: read, decoded } = stringBetween(text, start + 1, end - 1);
       const keys = isKey ? undefined : state.keys;
-      yield {
-        text: decoded?.text ?? written,
-        field,
-        labels,
-        form,
-        keys,
-        start: start + 1,
-        decoded,
-        write: asJsonString,
-      };
+      yield { text: read, field, labels, form, keys, start: start + 1, decoded, write: asJsonString };
     } else if (/[\d-]/.test(text.charAt(start))) {
       yield { text: text.slice(start, end), form: 'number', field, labels, start, end, write: asJsonValue };
     }
   }
+}
+
+export interface JsonString extends InnerText {
+  /** Given if the text ends inside it: the start of an escape that is cut off, or else `''`. */
+  readonly rest?: string;
+}
+
+/** The strings of a document that starts at `open` and is cut off. */
+export function* stringsFrom(text: string, open: number): Generator<JsonString> {
+  for (let start = text.indexOf('"', open) + 1, end = 0; start > 0; start = text.indexOf('"', end + 1) + 1) {
+    end = endOfString(text, start - 1);
+    const rest = end === text.length ? halfEscapeIn(text.slice(start)) : undefined;
+    const { text: read, decoded } = stringBetween(text, start, end - (rest?.length ?? 0));
+    yield { text: read, start, decoded, write: asJsonString, rest };
+  }
+}
+
+function halfEscapeIn(written: string): string {
+  return HALF_ESCAPE.test(written) ? written.slice(written.lastIndexOf('\\')) : '';
+}
+
+function stringBetween(text: string, start: number, end: number): Pick<InnerText, 'text' | 'decoded'> {
+  const written = text.slice(start, end);
+  const decoded = written.includes('\\') ? decode(written, backslashEscapes(written)) : undefined;
+  return { text: decoded?.text ?? written, decoded };
 }
 
 interface Branch<Tag> {

@@ -13,7 +13,7 @@ const BOUNDARY = /\bboundary\s*=\s*(?:"([^"\r\n]{1,200})"|([^\s;"]{1,200}))/gi;
 const BLANK_LINE = /\r?\n\r?\n/g;
 const DASHES = /\r?\n(?:--(.*)|From \S+ +[A-Z][a-z]{2} [A-Z][a-z]{2} .*)/g;
 const WORD = /=\?([\w*-]{1,40})\?([bq])\?([^\s?]{1,998})\?=/gi;
-const UNFINISHED_WORD = /=\?[\w*-]{0,40}(?:\?[bq]?(?:\?[^\s?]{0,998}\??)?)?$/i;
+const UNFINISHED_WORD = /=(?:\?[\w*-]{0,40}(?:\?[bq]?(?:\?[^\s?]{0,998}\??)?)?)?$/i;
 const LONGEST_HEADERS = 4096;
 const LINE = 75;
 
@@ -27,7 +27,7 @@ export function mimeFiles(text: string): EmbeddedFile[] {
 /** Where a message starts to need reading whole. Nothing in a stream shows that it has ended. */
 export function startOfMime(text: string): number | undefined {
   const body = text.includes(':') ? STARTS.exec(text)?.index : undefined;
-  if (body !== undefined || !text.includes('=?')) return body;
+  if (body !== undefined || !(text.includes('=?') || text.endsWith('='))) return body;
   // The next word may go on with the text of the last.
   const last = wordsIn(text).at(-1);
   const mayGoOn = last && /^\s*(?:=(?:\?\S*)?)?$/.test(text.slice(last.end));

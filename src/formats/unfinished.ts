@@ -3,11 +3,13 @@
 import type { Span } from '../detect/finding.js';
 import { unfinishedBase64 } from './base64.js';
 import { htmlCells } from './html-tables.js';
+import { type JsonString, stringsFrom } from './json.js';
 import { documentsIn } from './json-documents.js';
 import { namesOthers } from './json-labels.js';
 import { startOfMime } from './mime.js';
+import { asJsonString } from './offsets.js';
 import { delimitedCells, type Ending } from './tables.js';
-import { constructsIn, mayHoldValues } from './values.js';
+import { constructsIn, MAX_NESTING, mayHoldValues } from './values.js';
 
 /** Of a line or a document that has left, so much is read again with each chunk. */
 const LONGEST_LINE = 2048;
@@ -15,6 +17,8 @@ const LONGEST_CONTEXT = 32 * 1024;
 /** It stands for the start of a line that is forgotten, and starts no table. */
 const AMID_LINE = '= ';
 const KEY_OR_PAIR = /"(\w{1,24})"\s*:|\[\s*[["]/g;
+/** A table's first row may be a name and its value, as in `password,…`. Prose has a space behind its delimiters. */
+const FIRST_ROW = /"?\p{L}[\p{L}\d _"-]{0,63}[,;\t|][!-~].{0,1024}$/uy;
 
 export interface Unfinished {
   /** The offset from which nothing can be judged yet. */
@@ -23,12 +27,17 @@ export interface Unfinished {
   readonly mustWait: boolean;
 }
 
-/** With `hasPaths`, any JSON document must be seen whole. */
+/** `files` are from `filesIn`, which refuses a text that is nested too deep. With `hasPaths`, any document must be whole. */
 export function unfinishedIn(text: string, isTable: boolean, files: readonly Span[], hasPaths: boolean): Unfinished {
   const { open } = documentsIn(text);
   const document = open !== undefined && (hasPaths || labelsApart(text.slice(open))) ? open : undefined;
   const waits = least(text, unfinishedBase64(text, files), startOfMime(text), hasPaths ? document : undefined);
-  let from = least(text, waits, document, endingOf(text, isTable).openRow);
+  let from = least(text, waits, document, endingOf(text, isTable).openRow, openFirstRow(text));
+  const string = openString(text, open);
+  if (string) {
+    const inner = unfinishedIn(string.text, false, [], false).from;
+    if (inner < string.text.length) from = Math.min(from, string.start + (string.decoded?.source(inner) ?? inner));
+  }
   // A key of YAML waits for its list before there is any.
   if (mayHoldValues({ text }) || text.includes(':'))
     for (const { isOpen, start } of constructsIn(text)) if (isOpen) from = Math.min(from, start);
@@ -36,11 +45,21 @@ export function unfinishedIn(text: string, isTable: boolean, files: readonly Spa
 }
 
 /** What the text that follows this one must be read behind. */
-export function contextOf(text: string, isTable: boolean): string {
-  const { context } = endingOf(text, isTable);
-  const { open = text.length } = documentsIn(text);
-  if (text.length - open > context.length && text.length - open <= LONGEST_LINE) return text.slice(open);
-  const line = Math.max(context.lastIndexOf('\n'), context.lastIndexOf('\r')) + 1;
+export function contextOf(text: string, isTable: boolean, depth = 0): string {
+  const { open } = documentsIn(text);
+  const string = depth < MAX_NESTING && openString(text, open);
+  if (!string) return outerContextOf(text, isTable, open);
+  const inner = asJsonString(contextOf(string.text, false, depth + 1));
+  return outerContextOf(text.slice(0, string.start), isTable, open) + inner + string.rest;
+}
+
+function outerContextOf(text: string, isTable: boolean, open = text.length): string {
+  const lines = withoutLongLine(endingOf(text, isTable).context, isTable);
+  return text.length - open > lines.length && text.length - open <= LONGEST_LINE ? text.slice(open) : lines;
+}
+
+function withoutLongLine(context: string, isTable: boolean): string {
+  const line = lastLineOf(context);
   if (context.length <= (line > 0 || isTable || context.startsWith('<') ? LONGEST_CONTEXT : LONGEST_LINE))
     return context;
   return context.slice(0, line > LONGEST_CONTEXT ? 0 : line) + AMID_LINE + context.slice(-32);
@@ -49,6 +68,22 @@ export function contextOf(text: string, isTable: boolean): string {
 function labelsApart(document: string): boolean {
   for (const [, key] of document.matchAll(KEY_OR_PAIR)) if (key === undefined || namesOthers(key)) return true;
   return false;
+}
+
+/** The string of an unfinished document in which the text ends. It is read as a stream of its own. */
+function openString(text: string, open: number | undefined): JsonString | undefined {
+  return open === undefined ? undefined : [...stringsFrom(text, open)].find(({ rest }) => rest !== undefined);
+}
+
+function openFirstRow(text: string): number | undefined {
+  FIRST_ROW.lastIndex = lastLineOf(text);
+  return FIRST_ROW.exec(text)?.index;
+}
+
+/** Most chunks have no line break, and `includes` tells that far sooner than `lastIndexOf`. */
+function lastLineOf(text: string): number {
+  const lastOf = (end: string) => (text.includes(end) ? text.lastIndexOf(end) : -1);
+  return Math.max(lastOf('\n'), lastOf('\r')) + 1;
 }
 
 function least(text: string, ...offsets: (number | undefined)[]): number {

@@ -3,7 +3,7 @@
 import type { Span } from '../detect/finding.js';
 import { Refusal } from '../refusal.js';
 import { htmlCells } from './html-tables.js';
-import { jsonTexts } from './json.js';
+import { jsonTexts, stringsFrom } from './json.js';
 import { documentsIn, parseDocument } from './json-documents.js';
 import { literalsIn } from './literals.js';
 import { namedValuesIn } from './named-values.js';
@@ -80,11 +80,13 @@ function* open(value: Value, depth: number, budget: { left: number }): Generator
 /** What lies amid prose is read twice, for a value may span cells, as a first and a last name do. */
 function readersOf(value: Value): Iterable<InnerText & Pick<Value, 'isCovered'>>[] {
   const { text, form, seams = [] } = value;
+  const { complete, open } = documentsIn(text);
   return [
     delimitedCells(text, form === 'csv'),
     htmlCells(text),
     textsOf(constructsIn(text)),
-    slicesOf(text, documentsIn(text).complete),
+    slicesOf(text, complete),
+    open === undefined ? [] : holdingValues(stringsFrom(text, open)),
     // The chunks of a table have no headings of their own.
     form === 'csv' || seams.length === 0 ? [] : slicesOf(text, piecesBetween(seams, text.length)),
   ];
@@ -92,6 +94,10 @@ function readersOf(value: Value): Iterable<InnerText & Pick<Value, 'isCovered'>>
 
 function* slicesOf(text: string, spans: Iterable<Span>) {
   for (const { start, end } of spans) yield { text: text.slice(start, end), start, isCovered: true };
+}
+
+function* holdingValues(texts: Iterable<InnerText>) {
+  for (const inner of texts) if (mayHoldValues(inner)) yield { ...inner, isCovered: true };
 }
 
 function* piecesBetween(seams: readonly number[], length: number): Generator<Span> {

@@ -87,24 +87,29 @@ function finishedLength({ text, form }: Text, files: readonly Span[], { selector
 
 /** The hits in the cells and the JSON of a text, but not in the text as prose. `length` counts from `from`. */
 async function hitsInside(source: Text, from: number, length: number, finder: Finder): Promise<Hit[]> {
-  function* values(): Generator<Value> {
-    let isOutermost = true;
-    for (const value of valuesIn(source)) {
-      const { start, end } = value.locate({ start: 0, end: value.text.length, write: asItIs });
-      if (end > from && start < from + length) yield isOutermost ? { ...value, isCovered: true } : value;
-      isOutermost = false;
-    }
-  }
-  const hits = (await finder.find([source], true, values)).get(source);
+  const hits = (await finder.find([source], true, () => valuesBetween(source, from, from + length))).get(source);
   return hits ? [...hits.batches()].flat() : [];
+}
+
+function* valuesBetween(source: Text, from: number, to: number): Generator<Value> {
+  let isOutermost = true;
+  for (const value of valuesIn(source)) {
+    if (isOutermost) yield { ...value, isCovered: true };
+    else {
+      const { start, end } = value.locate({ start: 0, end: value.text.length, write: asItIs });
+      if (end > from && start < to) yield value;
+    }
+    isOutermost = false;
+  }
 }
 
 /** The documents, constructs and pieces that hits were found in. Cut in two, they would not show them again. */
 function sourcesOf({ text, seams = [] }: Text, shift: number, hits: readonly Hit[]): Span[] {
   const last = shift + hits.reduce((end, hit) => Math.max(end, hit.end), 0);
-  const seam = seams.findLast((offset) => offset < last);
+  const { complete, open = last } = documentsIn(text);
+  const start = Math.min(open, seams.findLast((offset) => offset < last) ?? last);
   const constructs = [...constructsIn(text)].filter(({ texts }) => texts.length > 0);
-  return [...documentsIn(text).complete, ...constructs, ...(seam === undefined ? [] : [{ start: seam, end: last }])];
+  return [...complete, ...constructs, { start, end: last }];
 }
 
 async function settleOutside(

@@ -11,7 +11,14 @@ const ESC = '\x1b';
 const RULE = { redact: [{ detect: ['pii', 'secret', 'passport'] }] };
 const desk = deskWith(RULE);
 const random = (seed, length) => createHash('shake256', { outputLength: length }).update(String(seed)).digest();
-const streamed = async (text, from = desk) => joined(await from.stream().events(chunks([...text])));
+const inCharacters = async (text, from) => joined(await from.stream().events(chunks([...text])));
+/** A kind by itself is the harder case: no other detector happens to hold back the start of a form. */
+const ALONE = ['email', 'ssn', 'phone', 'secret'].map((detect) => deskWith({ redact: { detect }, opaque: 'allow' }));
+
+async function streamed(text, from = desk) {
+  for (const alone of ALONE) expect(await inCharacters(text, alone)).toBe(await alone.out().text(text));
+  return inCharacters(text, from);
+}
 
 describe('columns that are lined up with spaces', () => {
   test.each([

@@ -54,3 +54,61 @@ describe.each(Object.entries(TEXT_FORMS))('%s', (_, write) => {
     }
   });
 });
+
+// With one kind and no path, nothing else happens to hold back the start of a value, or the document around it.
+describe.each([
+  ['secret', { password: RECORD.password, city: 'Bern' }],
+  ['ssn', { ssn: RECORD.ssn, city: 'Bern' }],
+])('%s by itself, a character at a time', (detect, record) => {
+  const { out, stream } = deskWith({ redact: { detect } });
+  const [value] = Object.values(record);
+  const forms = { ...TEXT_FORMS, ...PRINTED_FORMS, pairs: (one) => `${Object.entries(one).join('\n')}\n` };
+
+  test.each(Object.entries(forms))('%s', async (_, write) => {
+    const streamed = async (text) => joined(await stream().events(chunks([...text])));
+    expect(await streamed(write(record))).toBe(await out().text(write(record)));
+    const once = JSON.stringify({ result: write(record), rows: 1 });
+    for (const document of [once, JSON.stringify({ arguments: once })]) {
+      const arrived = JSON.stringify(JSON.parse(await streamed(document)));
+      expect(arrived).not.toContain(value.slice(0, 2));
+      expect(arrived).toContain('Bern');
+    }
+  });
+});
+
+test('a table is found far into the string of a streamed document, and the prose before it does not wait', async () => {
+  const { out, stream } = deskWith({ redact: { detect: 'ssn' } });
+  const prose = 'The "parcel" was late.\n'.repeat(400);
+  const text = `Here: ${JSON.stringify({ text: `${prose}city,ssn\n${'Bern,none\n'.repeat(400)}Bern,${RECORD.ssn}\n` })}`;
+  const reply = stream();
+  const events = chunks(text.match(/.{1,5}/g));
+  const early = await reply.events(events.slice(0, -12));
+  expect(joined(early).length).toBeGreaterThan(prose.length);
+  expect(joined([...early, ...(await reply.events(events.slice(-12)))])).toBe(text.replace(RECORD.ssn, '[SSN]'));
+  expect(await out().text(text)).toContain('[SSN]');
+});
+
+test('a table is found in a document that is cut off', async () => {
+  const cut = (ssn) => `{"rows": "city,ssn,order\\n${'Bern,none,none\\n'.repeat(4)}Bern,${ssn},${RECORD.order}\\nBas`;
+  expect(await desk.out().text(cut(RECORD.ssn))).toBe(cut(MASKED.ssn));
+});
+
+test('documents that open in each other without end are refused', async () => {
+  const opening = (_, depth) => '{"a":"'.replaceAll('"', depth === 0 ? '"' : `\\${'u005c'.repeat(depth - 1)}u0022`);
+  const closing = (_, depth) =>
+    opening(_, depth)
+      .slice(opening(_, depth).indexOf(':') + 1)
+      .concat('}');
+  const text = [...Array.from({ length: 200 }, opening), ...Array.from({ length: 200 }, closing).reverse()].join('');
+  const { stream } = deskWith({ redact: { detect: 'ssn' } });
+  await expect(stream().events(chunks(text.match(/.{1,5000}/g)))).rejects.toMatchObject({ reason: 'TOO_LARGE' });
+});
+
+test.each([
+  ['prose in a document', '{"text": "Yes, it left on Monday.\\nIt is, as far as we know, whole. '],
+  ['commas in prose', 'Yes, it left on Monday. '],
+  ['commas without spaces in Chinese', '你好,包裹已经寄出。'],
+])('%s do not wait', async (_, text) => {
+  const { stream } = deskWith({ redact: { detect: 'ssn' } });
+  expect(joined(await stream().events(chunks([...text]).slice(0, -1)))).toBe(text);
+});
