@@ -57,6 +57,23 @@ export function documentsIn(text: string): Documents {
   return { complete: complete.filter(({ start, end }) => end - start < text.length), open: opened[0] };
 }
 
+/** An unfinished document, in which each open list or object that is longer than `most` keeps only its last member. */
+export function withoutEarlierMembers(document: string, most: number): string {
+  const open: { start: number; member: number }[] = [];
+  for (let at = 0; at < document.length; at++) {
+    const [character, innermost] = [document.charAt(at), open.at(-1)];
+    if (character === '"') at = endOfString(document, at);
+    else if (character === '{' || character === '[') open.push({ start: at, member: at + 1 });
+    else if (character === '}' || character === ']') open.pop();
+    else if (character === ',' && innermost) innermost.member = at + 1;
+  }
+  const kept = open.map(({ start, member }, level) => {
+    const end = open[level + 1]?.start ?? document.length;
+    return document.charAt(start) + document.slice(end - start > most ? member : start + 1, end);
+  });
+  return kept.join('');
+}
+
 /** The offset of the closing quote, or of the line's end if there is none. */
 export function endOfString(text: string, opening: number): number {
   let at = opening + 1;

@@ -87,7 +87,7 @@ export function* delimitedCells(text: string, isDeclared: boolean, firstRows?: n
       if (line.trim() === '') {
         table.hasGap = true;
         table.headings.next([]);
-      } else if (table.headEnd === at) [table.isLoose, table.headEnd] = [false, next];
+      } else if (table.headEnd === at && end >= 0) [table.isLoose, table.headEnd] = [false, next];
       at = next;
       continue;
     }

@@ -4,7 +4,7 @@ import type { Span } from '../detect/finding.js';
 import { unfinishedBase64 } from './base64.js';
 import { htmlCells } from './html-tables.js';
 import { type JsonString, stringsFrom } from './json.js';
-import { documentsIn } from './json-documents.js';
+import { documentsIn, withoutEarlierMembers } from './json-documents.js';
 import { namesOthers } from './json-labels.js';
 import { startOfMime } from './mime.js';
 import { asJsonString } from './offsets.js';
@@ -55,7 +55,10 @@ export function contextOf(text: string, isTable: boolean, depth = 0): string {
 
 function outerContextOf(text: string, isTable: boolean, open = text.length): string {
   const lines = withoutLongLine(endingOf(text, isTable).context, isTable);
-  return text.length - open > lines.length && text.length - open <= LONGEST_LINE ? text.slice(open) : lines;
+  if (text.length - open <= lines.length) return lines;
+  const whole = text.slice(open);
+  const document = whole.length > LONGEST_LINE ? withoutEarlierMembers(whole, LONGEST_LINE / 4) : whole;
+  return document.length <= LONGEST_LINE ? document : lines;
 }
 
 function withoutLongLine(context: string, isTable: boolean): string {

@@ -76,6 +76,8 @@ export const TEXT_FORMS = {
   "Jira's table": (record) => `h2. Found\n||${keys(record).join('||')}||\n|${values(record).join('|')}|\n`,
   "MediaWiki's table": (record) => `{|\n! ${keys(record).join(' !! ')}\n|-\n| ${values(record).join(' || ')}\n|}`,
   "Rich's table": (record) => `┏━━┳━━┓\n┃ ${keys(record).join(' ┃ ')} ┃\n┡━━╇━━┩\n│ ${values(record).join(' │ ')} │\n`,
+  'a drawn table in a quotation': (record) =>
+    `> ┃ ${keys(record).join(' ┃ ')} ┃\n> ┡━━╇━━┩\n> │ ${values(record).join(' │ ')} │\n`,
   'an INSERT': (record) => `INSERT INTO people ${tuple(keys(record), '')}\nVALUES ${tuple(values(record))};`,
   'an INSERT with calls and casts': (record) =>
     `insert into t(at, note, ${tuple(keys(record), '`').slice(1)} values (now(), N'It''s (a), b', ` +

@@ -88,6 +88,16 @@ test('a table is found far into the string of a streamed document, and the prose
   expect(await out().text(text)).toContain('[SSN]');
 });
 
+test.each([
+  ['a table in a string', (ssn) => `city,ssn\n${'Bern,none\n'.repeat(9)}Bern,${ssn}`],
+  ['a name behind its value', (value) => ({ value, name: 'ssn' })],
+])('%s is found behind many other members of a streamed document', async (_, write) => {
+  const { stream } = deskWith({ redact: { detect: 'ssn' } });
+  const others = Object.fromEntries(Array.from({ length: 400 }, (_, at) => [`note${at}`, { on: 'a, b] and {c' }]));
+  const text = (ssn) => JSON.stringify({ result: { ...others, last: write(ssn) } });
+  expect(joined(await stream().events(chunks(text(RECORD.ssn).match(/.{1,7}/g))))).toBe(text(MASKED.ssn));
+});
+
 test('a table is found in a document that is cut off', async () => {
   const cut = (ssn) => `{"rows": "city,ssn,order\\n${'Bern,none,none\\n'.repeat(4)}Bern,${ssn},${RECORD.order}\\nBas`;
   expect(await desk.out().text(cut(RECORD.ssn))).toBe(cut(MASKED.ssn));
