@@ -84,9 +84,10 @@ export interface JsonString extends InnerText {
   readonly rest?: string;
 }
 
-/** The strings of a document that starts at `open` and is cut off. */
-export function* stringsFrom(text: string, open: number): Generator<JsonString> {
-  for (let start = text.indexOf('"', open) + 1, end = 0; start > 0; start = text.indexOf('"', end + 1) + 1) {
+/** The strings of a document that starts at `open` and is cut off, or the one such string that is all of the text. */
+export function* stringsFrom(text: string, open = text.length): Generator<JsonString> {
+  const from = text.startsWith('"') && endOfString(text, 0) === text.length ? 0 : open;
+  for (let start = text.indexOf('"', from) + 1, end = 0; start > 0; start = text.indexOf('"', end + 1) + 1) {
     end = endOfString(text, start - 1);
     const rest = end === text.length ? halfEscapeIn(text.slice(start)) : undefined;
     const { text: read, decoded } = stringBetween(text, start, end - (rest?.length ?? 0));

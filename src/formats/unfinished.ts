@@ -75,7 +75,8 @@ function labelsApart(document: string): boolean {
 
 /** The string of an unfinished document in which the text ends. It is read as a stream of its own. */
 function openString(text: string, open: number | undefined): JsonString | undefined {
-  return open === undefined ? undefined : [...stringsFrom(text, open)].find(({ rest }) => rest !== undefined);
+  for (const string of stringsFrom(text, open)) if (string.rest !== undefined) return string;
+  return undefined;
 }
 
 function openFirstRow(text: string): number | undefined {

@@ -86,7 +86,7 @@ function readersOf(value: Value): Iterable<InnerText & Pick<Value, 'isCovered'>>
     htmlCells(text),
     textsOf(constructsIn(text)),
     slicesOf(text, complete),
-    open === undefined ? [] : holdingValues(stringsFrom(text, open)),
+    holdingValues(stringsFrom(text, open)),
     // The chunks of a table have no headings of their own.
     form === 'csv' || seams.length === 0 ? [] : slicesOf(text, piecesBetween(seams, text.length)),
   ];

@@ -68,7 +68,7 @@ describe.each([
     const streamed = async (text) => joined(await stream().events(chunks([...text])));
     expect(await streamed(write(record))).toBe(await out().text(write(record)));
     const once = JSON.stringify({ result: write(record), rows: 1 });
-    for (const document of [once, JSON.stringify({ arguments: once })]) {
+    for (const document of [once, JSON.stringify({ arguments: once }), JSON.stringify(write(record))]) {
       const arrived = JSON.stringify(JSON.parse(await streamed(document)));
       expect(arrived).not.toContain(value.slice(0, 2));
       expect(arrived).toContain('Bern');
