@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { type Contender, startCustoms, startMiddleware, startNginx, startPipe, stop } from './contenders.js';
 import { interleave, type Load, warmUp } from './load.js';
-import { markdown, message, WORDS } from './messages.js';
+import { markdown, message, records, WORDS } from './messages.js';
 import { chart, printTable } from './report.js';
 
 export interface Run {
@@ -73,6 +73,12 @@ export const COMPARISONS = {
   markdown: (run: Run) =>
     compare(run, '100 KB of markdown, 8 connections', {
       body: markdown(100_000),
+      connections: 8,
+      seconds: run.seconds,
+    }),
+  data: (run: Run) =>
+    compare(run, 'A data part of 100 KB, 8 connections', {
+      body: records(100_000),
       connections: 8,
       seconds: run.seconds,
     }),

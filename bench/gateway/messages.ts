@@ -48,10 +48,14 @@ function order(id: number) {
   return { id, item: `Widget ${id}`, price: (id % 977) + 0.25, tags: ['boxed', 'blue'], contact };
 }
 
+export function records(bytes: number): string {
+  return envelope([{ data: Array.from({ length: bytes / 96 }, (_, id) => order(id)) }]);
+}
+
 /** Messages of about so many bytes. */
 export const SHAPES: Record<string, (bytes: number) => string> = {
   'one text': message,
   'parts of 2 KB': (bytes) => envelope(Array.from({ length: bytes / 2000 }, () => ({ text: prose(1988) }))),
-  'a data part': (bytes) => envelope([{ data: Array.from({ length: bytes / 96 }, (_, id) => order(id)) }]),
+  'a data part': records,
   'a text file': (bytes) => envelope([{ raw: Buffer.from(prose(bytes * 0.75)).toString('base64') }]),
 };

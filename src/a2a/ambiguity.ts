@@ -32,6 +32,7 @@ export function ambiguous(where: string, fault: string): Refusal {
 export function checkExclusive(place: Place): void {
   const names = AT_MOST_ONE_OF[place.type];
   if (!names) return;
+  // Most have one key, and to look up each name would make the walk over an event half as slow again.
   const hasSeveral =
     Object.keys(place.node).length > 1 && names.filter((name) => place.get(name) !== undefined).length > 1;
   if (hasSeveral) throw ambiguous(place.path || 'the body', 'has more than one content');

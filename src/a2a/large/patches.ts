@@ -4,7 +4,7 @@
 import { on } from 'node:events';
 import { types } from 'node:util';
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
-import { inTurns } from '../../yield-to-event-loop.js';
+import { inTurns, SLICE } from '../../yield-to-event-loop.js';
 import {
   isObject,
   type Json,
@@ -16,7 +16,7 @@ import {
   UNBOUNDED,
 } from '../json.js';
 import { withSlice } from './long-texts.js';
-import { needsSlicing, SLICE, slicesOfMembers, slicesOfText } from './slices.js';
+import { needsSlicing, slicesOfMembers, slicesOfText } from './slices.js';
 
 type Path = readonly (string | number)[];
 

@@ -1,11 +1,11 @@
 // Cuts a large JSON value into slices, each of which is printed or parsed in about a millisecond.
 
+import { SLICE } from '../../yield-to-event-loop.js';
 import { isObject, type Json, type JsonObject, objectOf, stringifyJson } from '../json.js';
 import { slicesAt } from './long-texts.js';
 
 /** From this many bytes, or this weight, a body is worth the trip to a worker thread. */
 export const LARGE = 512 * 1024;
-export const SLICE = 64 * 1024;
 /** What it costs to take up a value at all, in characters. */
 const OVERHEAD = 16;
 

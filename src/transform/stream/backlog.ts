@@ -104,8 +104,7 @@ export class Backlog {
       const lane = laneOf(group);
       const owner = address ?? addressOf(group.owner);
       const key = keyOf(owner, lane);
-      const hasOthers = this.threads.size > Number(this.threads.has(key));
-      if (lane === 'text' && hasOthers) await this.#end(keyOf(owner, 'thought'), editors);
+      if (lane === 'text') await this.#end(keyOf(owner, 'thought'), editors);
       if (subject.type === 'task') await this.#end(key, editors);
       const copy = groups.find(({ copyOf }) => copyOf === group);
       const step = { key, address: owner, event, editors, final, isAppended, now };
