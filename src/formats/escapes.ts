@@ -6,6 +6,7 @@ import type { Edit } from './reader.js';
 import { Seeker } from './seeker.js';
 
 const BACKSLASHED = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/y;
+const DOUBLED = /\\\\(?:[nrt]|\\["\\])/y;
 const NEXT = '%[89ab][\\da-f]';
 /** One character in UTF-8, one in Latin-1 or encoded twice, or a form's space. */
 const PERCENT_ENCODED = new RegExp(
@@ -41,6 +42,15 @@ export function backslashEscapes(text: string, isQuoted: (offset: number) => boo
     edits.push({ start: index, end: index + written.length, text: JSON.parse(`"${written}"`) });
   }
   return edits;
+}
+
+/** The line breaks, tabs and quotes of JSON in a JSON string. They start where `outer` has undone a backslash. */
+export function doubledEscapes(text: string, outer: readonly Edit[]): Edit[] {
+  return outer.flatMap(({ start, text: meaning }) => {
+    DOUBLED.lastIndex = start;
+    const [written] = (meaning === '\\' && DOUBLED.exec(text)) || [];
+    return written ? { start, end: start + written.length, text: JSON.parse(JSON.parse(`"\\"${written}\\""`)) } : [];
+  });
 }
 
 export function percentEscapes(text: string): Edit[] {

@@ -18,7 +18,8 @@ export class JsonTracker {
   #depth: number;
   #in: Nesting['in'];
 
-  constructor(text: string, start: Nesting = { depth: 0, in: 'prose' }) {
+  /** A text that starts with a quote may be all one string. */
+  constructor(text: string, start: Nesting = { depth: 0, in: text.startsWith('"') ? 'bracket' : 'prose' }) {
     this.#text = text;
     this.#depth = start.depth;
     this.#in = start.in;
@@ -45,7 +46,8 @@ export class JsonTracker {
 
   #after(character: string): Nesting['in'] {
     if (this.#in === 'escape') return 'string';
-    if (this.#in === 'string') return character === '"' ? 'structure' : character === '\\' ? 'escape' : 'prose';
+    if (this.#in === 'string' && character === '\\') return 'escape';
+    if (this.#in === 'string') return character === '"' && this.#depth > 0 ? 'structure' : 'prose';
     if (character === '"') return 'string';
     if (character === '{' || character === '[') {
       this.#depth++;

@@ -1,6 +1,13 @@
 // The ways in which free text may be understood. A value is found if any of them shows it.
 import { CUE_REACH } from '../detect/recognizers/candidate.js';
-import { backslashEscapes, colourCodes, markupEscapes, percentEscapes, wholeFloats } from './escapes.js';
+import {
+  backslashEscapes,
+  colourCodes,
+  doubledEscapes,
+  markupEscapes,
+  percentEscapes,
+  wholeFloats,
+} from './escapes.js';
 import { JsonTracker, type Nesting } from './nesting.js';
 import { asItIs, asJsonString, asJsonValue, countUpTo, type Decoded, decode, type Reading } from './offsets.js';
 import type { Edit, Text } from './reader.js';
@@ -23,8 +30,8 @@ export function literalReading(text: string, nesting?: Nesting): ProseReading {
 }
 
 /**
- * First as a terminal shows it, then with the escapes of URLs and markup undone, then piece by piece. The later ones
- * are given only where they differ.
+ * First as a terminal shows it, then with the escapes of URLs, markup and inner JSON undone, then piece by piece.
+ * The later ones are given only where they differ.
  */
 export function proseReadings(source: Prose, nesting?: Nesting): ProseReading[] {
   const { text, seams = [] } = source;
@@ -32,14 +39,19 @@ export function proseReadings(source: Prose, nesting?: Nesting): ProseReading[] 
   const always = jsonEscapes(text, nesting);
   for (const at of source.breaks ?? [])
     if (at >= 0 && at < text.length) always.push({ start: at, end: at, text: OUT_OF_REACH });
-  const others = [...percentEscapes(text), ...markupEscapes(text), ...wholeFloats(text)];
+  const others = [
+    ...doubledEscapes(text, always),
+    ...percentEscapes(text),
+    ...markupEscapes(text),
+    ...wholeFloats(text),
+  ];
   const readings = [readingOf(source, together(codes, always), nesting, codes)];
-  if (others.length > 0) readings.push(readingOf(source, together(codes, always, others), nesting, codes));
+  if (others.length > 0) readings.push(readingOf(source, together(codes, others, always), nesting, codes));
   if (seams.length > 0 || codes.length > 0) {
     const breaks = seams.flatMap((seam) => breakAt(text, seam));
     // A change of colour may be all that parts two words.
     const gaps = codes.map(({ start, end }) => ({ start, end, text: isAmidNumber(text, start, end) ? '' : ' ' }));
-    readings.push(readingOf(source, together(gaps, always, others, breaks), nesting, codes, true));
+    readings.push(readingOf(source, together(gaps, others, always, breaks), nesting, codes, true));
   }
   return readings;
 }

@@ -17,8 +17,8 @@ const LONGEST_CONTEXT = 32 * 1024;
 /** It stands for the start of a line that is forgotten, and starts no table. */
 const AMID_LINE = '= ';
 const KEY_OR_PAIR = /"(\w{1,24})"\s*:|\[\s*[["]/g;
-/** A table's first row may be a name and its value, as in `password,…`. Prose has a space behind its delimiters. */
-const FIRST_ROW = /"?\p{L}[\p{L}\d _"-]{0,63}[,;\t|][!-~].{0,1024}$/uy;
+/** A table's first row may be a name and its value: between bars, or as in `password,…`, where prose would have a space. */
+const FIRST_ROW = /(?:[ \t>]*[|│┃║].{0,1024}|[^,;\t|]{0,63}\p{L}"?[,;\t|][!-~]{1,256})$/uy;
 
 export interface Unfinished {
   /** The offset from which nothing can be judged yet. */

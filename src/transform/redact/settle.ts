@@ -2,6 +2,7 @@
 // afar wait until they are whole, and are then read as in a complete text. The prose around them waits only by its tail.
 import type { Span } from '../../detect/finding.js';
 import { filesIn, type InnerFile } from '../../formats/embedded.js';
+import { stringsFrom } from '../../formats/json.js';
 import { documentsIn } from '../../formats/json-documents.js';
 import { asItIs } from '../../formats/offsets.js';
 import { firstRowsIn } from '../../formats/tables.js';
@@ -106,8 +107,9 @@ function* valuesBetween(source: Text, from: number, to: number): Generator<Value
 /** The documents, constructs and pieces that hits were found in. Cut in two, they would not show them again. */
 function sourcesOf({ text, seams = [] }: Text, shift: number, hits: readonly Hit[]): Span[] {
   const last = shift + hits.reduce((end, hit) => Math.max(end, hit.end), 0);
-  const { complete, open = last } = documentsIn(text);
-  const start = Math.min(open, seams.findLast((offset) => offset < last) ?? last);
+  const { complete, open } = documentsIn(text);
+  const [string] = stringsFrom(text, open);
+  const start = Math.min(string?.start ?? last, seams.findLast((offset) => offset < last) ?? last);
   const constructs = [...constructsIn(text)].filter(({ texts }) => texts.length > 0);
   return [...complete, ...constructs, { start, end: last }];
 }

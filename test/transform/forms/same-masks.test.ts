@@ -98,6 +98,27 @@ test.each([
   expect(joined(await stream().events(chunks(text(RECORD.ssn).match(/.{1,7}/g))))).toBe(text(MASKED.ssn));
 });
 
+describe.each([
+  ['a pair on two lines', (value) => `env:\n  - name: DB_PASSWORD\n    value: ${value}\n  - name: PORT\n`],
+  ['a line under its name', (value) => `**Password:**\n\n${value}\n\nKeep it safe.\n`],
+  ['an argument', (value) => `props.put("db.password", "${value}");\nconnect();\n`],
+  ['a row with no headings', (value) => `| password | ${value} |\nThat is all.\n`],
+  ['a first row behind a word', (value) => `Note: password,${value}\nuser,bob\n`],
+])('a secret in %s', (_, write) => {
+  const { stream } = deskWith({ redact: { detect: 'secret' } });
+
+  test.each([
+    ['plain', (text) => text],
+    ['one string', (text) => JSON.stringify(text)],
+    ["a tool's arguments", (content) => JSON.stringify({ arguments: JSON.stringify({ content }) })],
+  ])('%s, in chunks of any size', async (_, wrap) => {
+    for (let size = 1; size <= 12; size++) {
+      const pieces = wrap(write(RECORD.password)).match(new RegExp(`[^]{1,${size}}`, 'g'));
+      expect(joined(await stream().events(chunks(pieces))), `${size}`).toBe(wrap(write(MASKED.password)));
+    }
+  });
+});
+
 test('a table is found in a document that is cut off', async () => {
   const cut = (ssn) => `{"rows": "city,ssn,order\\n${'Bern,none,none\\n'.repeat(4)}Bern,${ssn},${RECORD.order}\\nBas`;
   expect(await desk.out().text(cut(RECORD.ssn))).toBe(cut(MASKED.ssn));
@@ -117,7 +138,8 @@ test('documents that open in each other without end are refused', async () => {
 test.each([
   ['prose in a document', '{"text": "Yes, it left on Monday.\\nIt is, as far as we know, whole. '],
   ['commas in prose', 'Yes, it left on Monday. '],
-  ['commas without spaces in Chinese', '你好,包裹已经寄出。'],
+  ['commas in numbers', 'The total is 1,250 dollars for the year. '],
+  ['commas without spaces in Chinese', '订单已发货,3天内到达。'],
 ])('%s do not wait', async (_, text) => {
   const { stream } = deskWith({ redact: { detect: 'ssn' } });
   expect(joined(await stream().events(chunks([...text]).slice(0, -1)))).toBe(text);
