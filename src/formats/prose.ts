@@ -37,10 +37,14 @@ export function proseReadings(source: Prose, nesting?: Nesting): ProseReading[] 
   const { text, seams = [] } = source;
   const codes = colourCodes(text);
   const always = jsonEscapes(text, nesting);
+  // A quote at the start may open a JSON string or only a quotation, so the escapes in it are read both ways.
+  const mayBeString = nesting ? nesting.depth === 0 && nesting.in !== 'prose' : text.startsWith('"');
+  const ifString = mayBeString ? jsonEscapes(text, nesting, 0) : [];
   for (const at of source.breaks ?? [])
     if (at >= 0 && at < text.length) always.push({ start: at, end: at, text: OUT_OF_REACH });
   const others = [
-    ...doubledEscapes(text, always),
+    ...doubledEscapes(text, mayBeString ? ifString : always),
+    ...ifString,
     ...percentEscapes(text),
     ...markupEscapes(text),
     ...wholeFloats(text),
@@ -56,10 +60,14 @@ export function proseReadings(source: Prose, nesting?: Nesting): ProseReading[] 
   return readings;
 }
 
-function jsonEscapes(text: string, nesting: Nesting | undefined): Edit[] {
+function jsonEscapes(text: string, nesting: Nesting | undefined, leastDepth = 1): Edit[] {
   if (!text.includes('\\')) return [];
   const quotes = new JsonTracker(text, nesting);
-  return backslashEscapes(text, (offset) => quotes.at(offset).in === 'string');
+  return backslashEscapes(text, (offset) => isInString(quotes.at(offset), leastDepth));
+}
+
+function isInString(nesting: Nesting, leastDepth = 1): boolean {
+  return nesting.in === 'string' && nesting.depth >= leastDepth;
 }
 
 function readingOf(
@@ -113,6 +121,6 @@ function together(...lists: (readonly Edit[])[]): Edit[] {
 }
 
 function writerFor(nesting: Nesting, replaced: string): (text: string) => string {
-  if (nesting.in === 'string') return asJsonString;
+  if (isInString(nesting)) return asJsonString;
   return nesting.in === 'structure' && /^\d+(?:\.0)?$/.test(replaced) ? asJsonValue : asItIs;
 }

@@ -188,3 +188,20 @@ test('a value that comes again is judged under each of its names, and replaced e
   const rows = (...values) => Array.from({ length: 3 }, () => row(...values));
   expect(await out().data(rows('tulip-garden7', 'ana@example.com'))).toEqual(rows('[SECRET]', '[EMAIL]'));
 });
+
+test.each(['"WHO" signed in', '"WHO",7\n'])(
+  'a backslash in the quotation that starts %j is only a backslash',
+  async (form) => {
+    const text = (who) => form.replace('WHO', who);
+    const login = 'CORP\\nancy';
+    const finding = deskWith(
+      { redact: { detect: 'login' } },
+      { detectors: { login: { pattern: 'CORP\\\\[a-z]{1,20}' } } },
+    );
+    expect(await finding.out().text(text(login))).toBe(text('[LOGIN]'));
+    const { request, reply } = deskWith({ redact: { path: '$..who', with: 'token', restore: true } }).call({
+      contextId: 'c',
+    });
+    expect(await reply.text(text((await request.data({ who: login })).who))).toBe(text(login));
+  },
+);
