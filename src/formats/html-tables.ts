@@ -5,7 +5,6 @@ import { Headings } from './headings.js';
 import { applyEdits } from './offsets.js';
 import type { InnerText } from './reader.js';
 import { Seeker } from './seeker.js';
-import type { Ending } from './tables.js';
 
 const HAS_ROWS = /[<:](?:tr|table|row)[\s>]/iy;
 /** What Excel's XML, DocBook, OpenDocument and TEI call rows and cells. */
@@ -21,10 +20,26 @@ interface Cell {
   readonly rows: number;
 }
 
+/** The table in which a text ends. */
+interface OpenTable {
+  readonly start: number;
+  /** The rows that decide the labels. */
+  readonly head: string;
+  /** The end of the last row that no later one depends on. */
+  readonly end: number;
+  /** A row behind that has cells. */
+  readonly goesOn: boolean;
+  /** Where the last row starts, if it has a cell and is not complete. */
+  readonly openRow: number | undefined;
+}
+
 class Table {
   readonly start: number;
   /** The end of the rows that decide the labels. */
   headEnd: number;
+  /** The end of the last row from which no cell reaches down. */
+  freeEnd: number;
+  reachesDown = false;
   /** Where the row starts that is being read. */
   rowStart: number | undefined;
   cells: Cell[] = [];
@@ -33,7 +48,7 @@ class Table {
   readonly #taken: number[] = [];
 
   constructor(start: number, end: number) {
-    [this.start, this.headEnd] = [start, end];
+    [this.start, this.headEnd, this.freeEnd] = [start, end, end];
   }
 
   *endRow(end: number): Generator<InnerText> {
@@ -59,7 +74,10 @@ class Table {
     const followsHead = this.#headings.wasHeadings;
     const isPair = cells.length === 2 && cells[0]?.isHeading && !cells[1]?.isHeading && !followsHead;
     const labels = isPair ? [] : this.#headings.next(row);
-    if ((followsHead || this.#headings.wasHeadings) && end - this.start < LONGEST_HEAD) this.headEnd = end;
+    const isHead = followsHead || this.#headings.wasHeadings || this.freeEnd < this.headEnd;
+    if (isHead && end - this.start < LONGEST_HEAD) this.headEnd = end;
+    this.reachesDown = this.#taken.some((rows) => rows > 0);
+    if (!this.reachesDown) this.freeEnd = end;
     let heading: string | undefined;
     for (const [at, { texts, isHeading }] of cells.entries()) {
       const column = columns[at] ?? 0;
@@ -71,8 +89,7 @@ class Table {
   }
 }
 
-/** The ending is absent if the text does not end inside a table. */
-export function* htmlCells(text: string): Generator<InnerText, Ending | undefined> {
+export function* htmlCells(text: string): Generator<InnerText, OpenTable | undefined> {
   if (!text.includes('<') || !new Seeker(text, '<:', HAS_ROWS).from(0)) return undefined;
   const tables: Table[] = [];
   let after = 0;
@@ -99,12 +116,14 @@ export function* htmlCells(text: string): Generator<InnerText, Ending | undefine
     const [columns, rows] = [span(/colspan=["']?(\d{1,2})/i), span(/rowspan=["']?(\d{1,4})/i)];
     table.cells.push({ texts: [], isHeading: name === 'th', columns, rows });
   }
-  const rest = after;
   addText(text.length);
   const last = tables.at(-1);
   const ending = last && {
-    context: text.slice(last.start, last.headEnd) + text.slice(last.rowStart ?? rest),
-    openRow: last.rowStart,
+    start: last.start,
+    head: text.slice(last.start, last.headEnd),
+    end: Math.max(last.headEnd, last.freeEnd),
+    goesOn: last.reachesDown || last.cells.length > 0,
+    openRow: last.cells.length > 0 ? last.rowStart : undefined,
   };
   for (const table of tables.reverse()) yield* table.endRow(text.length);
   return ending;

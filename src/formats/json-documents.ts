@@ -25,6 +25,8 @@ export interface Documents {
   readonly complete: readonly Span[];
   /** Where the one starts in which the text ends. */
   readonly open?: number;
+  /** Where its last string starts, if the text ends in that. */
+  readonly quote?: number;
 }
 
 /** Of a document that is cut off or broken, it gives the objects and lists that are whole. It takes linear time. */
@@ -33,12 +35,15 @@ export function documentsIn(text: string): Documents {
   const complete: Span[] = [];
   const opened: number[] = [];
   const openings = new Seeker(text, '{[', OPENING);
+  let quote: number | undefined;
   for (let at = 0; at < text.length; ) {
     if (opened.length === 0) at = openings.from(at)?.index ?? text.length;
     const character = text[at];
     if (character === '"') {
-      at = endOfString(text, at);
-      if (at < text.length && text[at] !== '"') opened.length = 0;
+      const end = endOfString(text, at);
+      if (end === text.length) quote = at;
+      else if (text[end] !== '"') opened.length = 0;
+      at = end;
     } else if (character === '{' || character === '[') {
       opened.push(at);
     } else if (character === '}' || character === ']') {
@@ -54,7 +59,7 @@ export function documentsIn(text: string): Documents {
     at = BETWEEN_STRINGS.lastIndex;
   }
   // A text that is all one document and does not parse would be found in itself again and again.
-  return { complete: complete.filter(({ start, end }) => end - start < text.length), open: opened[0] };
+  return { complete: complete.filter(({ start, end }) => end - start < text.length), open: opened[0], quote };
 }
 
 /** An unfinished document, in which each open list or object that is longer than `most` keeps only its last member. */

@@ -79,7 +79,7 @@ export function* jsonTexts({ text, field, labels, keys = () => [] }: Text, json:
   }
 }
 
-export interface JsonString extends InnerText {
+interface JsonString extends InnerText {
   /** Given if the text ends inside it: the start of an escape that is cut off, or else `''`. */
   readonly rest?: string;
 }

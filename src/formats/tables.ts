@@ -56,6 +56,8 @@ export interface Ending {
   readonly context: string;
   /** Where the last row starts, if it is not complete. */
   readonly openRow?: number;
+  /** The rows so far of a table that may go on. */
+  readonly rows?: Span;
 }
 
 /** Where the rows start that lie just under headings. Read as prose, the last headings would name their first cells. */
@@ -113,7 +115,8 @@ export function* delimitedCells(text: string, isDeclared: boolean, firstRows?: n
   }
   const { from, isRow, table: last } = ending ?? { from: text.length, isRow: false, table };
   const head = last ? text.slice(last.start, last.headEnd) + (last.hasGap ? lineEnd : '') : '';
-  return { context: head + text.slice(from), openRow: isRow ? from : undefined };
+  const rows = last && { start: last.start, end: isRow ? text.length : from };
+  return { context: head + text.slice(from), openRow: isRow ? from : undefined, rows };
 }
 
 function newTable(delimiter: string, start: number, isFramed: boolean, isLoose: boolean): Table {

@@ -3,7 +3,7 @@
 import type { Span } from '../detect/finding.js';
 import { unfinishedBase64 } from './base64.js';
 import { htmlCells } from './html-tables.js';
-import { type JsonString, stringsFrom } from './json.js';
+import { stringsFrom } from './json.js';
 import { documentsIn, withoutEarlierMembers } from './json-documents.js';
 import { namesOthers } from './json-labels.js';
 import { startOfMime } from './mime.js';
@@ -29,25 +29,27 @@ export interface Unfinished {
 
 /** `files` are from `filesIn`, which refuses a text that is nested too deep. With `hasPaths`, any document must be whole. */
 export function unfinishedIn(text: string, isTable: boolean, files: readonly Span[], hasPaths: boolean): Unfinished {
-  const { open } = documentsIn(text);
+  const { open, quote } = documentsIn(text);
   const document = open !== undefined && (hasPaths || labelsApart(text.slice(open))) ? open : undefined;
   const waits = least(text, unfinishedBase64(text, files), startOfMime(text), hasPaths ? document : undefined);
   let from = least(text, waits, document, endingOf(text, isTable).openRow, openFirstRow(text));
-  const string = openString(text, open);
+  // The string in which the text ends is read as a stream of its own.
+  const [string] = stringsFrom(text, quote);
   if (string) {
     const inner = unfinishedIn(string.text, false, [], false).from;
     if (inner < string.text.length) from = Math.min(from, string.start + (string.decoded?.source(inner) ?? inner));
   }
   // A key of YAML waits for its list before there is any.
   if (mayHoldValues({ text }) || text.includes(':'))
-    for (const { isOpen, start } of constructsIn(text)) if (isOpen) from = Math.min(from, start);
+    for (const { isOpen, start, end, texts } of constructsIn(text))
+      if (isOpen || (end > from && texts.length > 0)) from = Math.min(from, start);
   return { from, mustWait: waits < text.length };
 }
 
 /** What the text that follows this one must be read behind. */
 export function contextOf(text: string, isTable: boolean, depth = 0): string {
-  const { open } = documentsIn(text);
-  const string = depth < MAX_NESTING && openString(text, open);
+  const { open, quote } = documentsIn(text);
+  const [string] = depth < MAX_NESTING ? stringsFrom(text, quote) : [];
   if (!string) return outerContextOf(text, isTable, open);
   const inner = asJsonString(contextOf(string.text, false, depth + 1));
   return outerContextOf(text.slice(0, string.start), isTable, open) + inner + string.rest;
@@ -73,12 +75,6 @@ function labelsApart(document: string): boolean {
   return false;
 }
 
-/** The string of an unfinished document in which the text ends. It is read as a stream of its own. */
-function openString(text: string, open: number | undefined): JsonString | undefined {
-  for (const string of stringsFrom(text, open)) if (string.rest !== undefined) return string;
-  return undefined;
-}
-
 function openFirstRow(text: string): number | undefined {
   FIRST_ROW.lastIndex = lastLineOf(text);
   return FIRST_ROW.exec(text)?.index;
@@ -94,9 +90,19 @@ function least(text: string, ...offsets: (number | undefined)[]): number {
   return offsets.reduce<number>((first, offset) => Math.min(first, offset ?? first), text.length);
 }
 
+/** A table of tags may lie in a cell of delimited text, hold such text, or never be closed, and both kinds are still read. */
 function endingOf(text: string, isTable: boolean): Ending {
   if (!mayHoldValues({ text })) return { context: text };
-  return resultOf(htmlCells(text)) ?? resultOf(delimitedCells(text, isTable));
+  const lines = resultOf(delimitedCells(text, isTable));
+  const tags = resultOf(htmlCells(text));
+  if (!tags) return lines;
+  const openRow = least(text, lines.openRow, tags.openRow);
+  if (lines.rows && lines.rows.start <= tags.start && tags.start < lines.rows.end) return { ...lines, openRow };
+  const rest = text.slice(tags.end);
+  return {
+    context: tags.head + (tags.goesOn ? rest : `<tr>\n${resultOf(delimitedCells(rest, false)).context}`),
+    openRow,
+  };
 }
 
 function resultOf<Result>(generator: Generator<unknown, Result>): Result {

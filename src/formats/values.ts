@@ -56,14 +56,14 @@ export function valuesIn(source: Text, willRepeat = false): Iterable<Value> {
   const { text, form, field, labels, seams, keys } = source;
   const value: Value = { text, form, field, labels, seams, keys, locate: inPlace };
   if (form === 'url' || !mayHoldValues(value)) return [value];
-  const opened = listed.get(source) ?? open(value, 0, { left: MAX_GROWTH * text.length });
+  const opened = listed.get(source) ?? valuesOf(value, 0, { left: MAX_GROWTH * text.length });
   if (!willRepeat || text.length > LONGEST_LISTED) return opened;
   const values = [...opened];
   listed.set(source, values);
   return values;
 }
 
-function* open(value: Value, depth: number, budget: { left: number }): Generator<Value> {
+function* valuesOf(value: Value, depth: number, budget: { left: number }): Generator<Value> {
   budget.left -= value.text.length;
   if (depth > MAX_NESTING || budget.left < 0) throw nestedTooDeep();
   const json = parseDocument(value.text);
@@ -71,7 +71,7 @@ function* open(value: Value, depth: number, budget: { left: number }): Generator
   for (const texts of json === undefined ? readersOf(value) : [jsonTexts(value, json)]) {
     for (const text of texts) {
       const inner = inside(value, text);
-      if (mayHoldValues(inner)) yield* open(inner, depth + 1, budget);
+      if (mayHoldValues(inner)) yield* valuesOf(inner, depth + 1, budget);
       else yield inner;
     }
   }

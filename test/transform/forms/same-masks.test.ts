@@ -76,6 +76,37 @@ describe.each([
   });
 });
 
+// Each leaves one reader amid a table, while another has the values.
+describe.each([
+  ['in a quoted cell', (text) => `id,body\n1,"${text.replaceAll('"', '""')}"\n`],
+  ['right under a table', (text) => `id,name\n1,x\n${text}`],
+  ['behind a tag in prose', (text) => `Use a <table> for it, and a <tr> for each row.\n\n${text}`],
+  ['behind rows of XML', (text) => `${'<row><cell>a</cell><cell>b</cell></row>\n'.repeat(2)}\n${text}`],
+])('%s', (_, wrap) => {
+  const { grade, ...record } = RECORD;
+
+  test.each(['ssn', 'secret'])('a stream masks %s in every form that a whole text does', async (detect) => {
+    const { out, stream } = deskWith({ redact: { detect } });
+    for (const [name, write] of Object.entries({ ...TEXT_FORMS, ...PRINTED_FORMS })) {
+      const text = wrap(write(record));
+      const streamed = joined(await stream().events(chunks(text.match(/.{1,3}/gs))));
+      expect(streamed, name).toBe(await out().text(text));
+    }
+  });
+});
+
+test.each([0, 1, 3])('a cell that spans rows from row %i moves the cells beside it, also in a stream', async (from) => {
+  const { out, stream } = deskWith({ redact: { detect: 'ssn' } });
+  const city = (row) =>
+    row === from ? '<td rowspan="3">Bern</td>' : row < from || row > from + 2 ? '<td>Zug</td>' : '';
+  const table = (ssn) => {
+    const rows = Array.from({ length: 8 }, (_, row) => `<tr>${city(row)}<td>${ssn}</td><td>${RECORD.order}</td></tr>`);
+    return `<table><tr><th>city</th><th>ssn</th><th>order</th></tr>\n${rows.join('\n')}</table>`;
+  };
+  expect(await out().text(table(RECORD.ssn))).toBe(table(MASKED.ssn));
+  expect(joined(await stream().events(chunks(table(RECORD.ssn).match(/.{1,3}/gs))))).toBe(table(MASKED.ssn));
+});
+
 test('a table is found far into the string of a streamed document, and the prose before it does not wait', async () => {
   const { out, stream } = deskWith({ redact: { detect: 'ssn' } });
   const prose = 'The "parcel" was late.\n'.repeat(400);
@@ -137,6 +168,7 @@ test('documents that open in each other without end are refused', async () => {
 
 test.each([
   ['prose in a document', '{"text": "Yes, it left on Monday.\\nIt is, as far as we know, whole. '],
+  ['words behind the tag of a row', 'Each <tr> is a row of it. '],
   ['commas in prose', 'Yes, it left on Monday. '],
   ['commas in numbers', 'The total is 1,250 dollars for the year. '],
   ['commas without spaces in Chinese', '订单已发货,3天内到达。'],
