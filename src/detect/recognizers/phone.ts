@@ -116,8 +116,8 @@ function phoneLength(candidate: Candidate): number {
 /** Most numbers in a text have too few digits, or are dates. */
 function mayStart(text: string, place: number): boolean {
   // Most are followed by a word so soon that one look tells.
-  if (text.charCodeAt(place + FEWEST_DIGITS - 1) > NINE || text.charCodeAt(place + FEWEST_DIGITS - 2) > NINE)
-    return false;
+  const last = place + FEWEST_DIGITS - 1;
+  if (last >= text.length || text.charCodeAt(last) > NINE || text.charCodeAt(last - 1) > NINE) return false;
   let digits = 0;
   for (let at = place; digits < FEWEST_DIGITS && at < text.length; at++) {
     const code = text.charCodeAt(at);
