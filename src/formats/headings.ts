@@ -36,11 +36,21 @@ export class Headings {
   /** The last row was headings, or empty, so the next may be headings too. */
   #mayFollow = false;
   #wasHeadings = false;
+  #wasStacked = false;
   #valuesAt = -1;
 
   /** Whether the row that was given last became the headings. */
   get wasHeadings(): boolean {
     return this.#wasHeadings;
+  }
+
+  /** Whether it was added to them instead. */
+  get wasStacked(): boolean {
+    return this.#wasStacked;
+  }
+
+  get mayFollow(): boolean {
+    return this.#mayFollow;
   }
 
   /** The labels of each cell of the next row. */
@@ -68,6 +78,7 @@ export class Headings {
       // A second row of headings, another table's, or data that is all words: both rows count.
       for (const [column, cell] of cells.entries()) this.#labels[column] = stacked(labels[column], cell);
     }
+    this.#wasStacked = areNames && !this.#wasHeadings;
     this.#mayFollow = this.#wasHeadings || filled.length < 2;
 
     // In a list of pairs, as on a form, the cell to the left names the value.

@@ -11,7 +11,10 @@ const HAS_ROWS = /[<:](?:tr|table|row)[\s>]/iy;
 const IN_HTML = new Map(Object.entries({ row: 'tr', 'table-row': 'tr', cell: 'td', 'table-cell': 'td', entry: 'td' }));
 const TAG = /<(\/?)([a-z][\w:-]*)(?=[\s/>])([^<>]*)>/gi;
 const WIDEST = 1024;
-const LONGEST_HEAD = 16 * 1024;
+const MOST_HEADING_ROWS = 8;
+/** A longer text is prose: its column names no value that far into it, and it is too long for a heading. */
+const LONGEST_VALUE = 256;
+const UNFINISHED_TAG = /<\/?[a-z][\w:-]*(?:\s[^<>]{0,2048})?$/iy;
 
 interface Cell {
   readonly texts: { readonly text: string; readonly start: number }[];
@@ -20,38 +23,44 @@ interface Cell {
   readonly rows: number;
 }
 
-/** The table in which a text ends. */
-interface OpenTable {
-  readonly start: number;
-  /** The rows that decide the labels. */
-  readonly head: string;
-  /** The end of the last row that no later one depends on. */
+/** The tables in which a text ends. */
+interface OpenTables {
+  /** The end of their last tag. */
   readonly end: number;
-  /** A row behind that has cells. */
-  readonly goesOn: boolean;
-  /** Where the last row starts, if it has a cell and is not complete. */
+  /** Where the row starts that a stream must wait for. */
   readonly openRow: number | undefined;
+  /** Short markup behind which the rest of the text gets the same labels. */
+  readonly outline: string;
 }
 
 class Table {
-  readonly start: number;
-  /** The end of the rows that decide the labels. */
-  headEnd: number;
-  /** The end of the last row from which no cell reaches down. */
-  freeEnd: number;
-  reachesDown = false;
   /** Where the row starts that is being read. */
   rowStart: number | undefined;
   cells: Cell[] = [];
   readonly #headings = new Headings();
+  /** The rows that have become the headings, and the last that was added to them. */
+  readonly #head: string[][] = [];
+  #added: string[] | undefined;
   /** For each column, how many more rows a cell from above takes up. */
   readonly #taken: number[] = [];
 
-  constructor(start: number, end: number) {
-    [this.start, this.headEnd, this.freeEnd] = [start, end, end];
+  /** The headings, a row that stands for all since, and the cells of the open row. */
+  get outline(): string {
+    const { wasHeadings, mayFollow } = this.#headings;
+    const since = Array<string>(Math.max(2, this.#taken.length)).fill(mayFollow ? '' : '0');
+    const rows = [...this.#head, ...(this.#added ? [[''], this.#added] : []), ...(wasHeadings ? [] : [since])];
+    const closed = rows.map((row) => {
+      const span = (column: number) => (row === rows.at(-1) ? (this.#taken[column] ?? 0) : 0) + 1;
+      return `<tr>${row.map((text, column) => `<td rowspan=${span(column)}>${shortened(text)}`).join('')}</tr>`;
+    });
+    const open = this.cells.map(({ texts, isHeading, columns, rows }) => {
+      const content = texts.slice(-2).map(({ text }) => shortened(text));
+      return `<${isHeading ? 'th' : 'td'} colspan=${columns} rowspan=${rows}>${content.join('<br>')}`;
+    });
+    return `<table>${closed.join('')}${open.join('')}`;
   }
 
-  *endRow(end: number): Generator<InnerText> {
+  *endRow(): Generator<InnerText> {
     const cells = this.cells.splice(0);
     this.rowStart = undefined;
     if (cells.length === 0) return;
@@ -74,10 +83,9 @@ class Table {
     const followsHead = this.#headings.wasHeadings;
     const isPair = cells.length === 2 && cells[0]?.isHeading && !cells[1]?.isHeading && !followsHead;
     const labels = isPair ? [] : this.#headings.next(row);
-    const isHead = followsHead || this.#headings.wasHeadings || this.freeEnd < this.headEnd;
-    if (isHead && end - this.start < LONGEST_HEAD) this.headEnd = end;
-    this.reachesDown = this.#taken.some((rows) => rows > 0);
-    if (!this.reachesDown) this.freeEnd = end;
+    if (this.#headings.wasHeadings && this.#head.push(row) > MOST_HEADING_ROWS) this.#head.splice(1, 1);
+    if (!isPair && this.#headings.wasStacked) this.#added = row;
+    else if (this.#headings.wasHeadings) this.#added = undefined;
     let heading: string | undefined;
     for (const [at, { texts, isHeading }] of cells.entries()) {
       const column = columns[at] ?? 0;
@@ -89,25 +97,33 @@ class Table {
   }
 }
 
-export function* htmlCells(text: string): Generator<InnerText, OpenTable | undefined> {
+const shortened = (text: string) => text.slice(0, LONGEST_VALUE).replaceAll('<', '&lt;');
+
+/** Where the tag starts in which the text ends, or else its length. */
+export function beforeUnfinishedTag(text: string): number {
+  UNFINISHED_TAG.lastIndex = text.includes('<') ? text.lastIndexOf('<') : text.length;
+  return UNFINISHED_TAG.exec(text)?.index ?? text.length;
+}
+
+export function* htmlCells(text: string): Generator<InnerText, OpenTables | undefined> {
   if (!text.includes('<') || !new Seeker(text, '<:', HAS_ROWS).from(0)) return undefined;
   const tables: Table[] = [];
-  let after = 0;
-  const addText = (end: number) => {
-    const written = text.slice(after, end);
+  let [after, end] = [0, 0];
+  const addText = (to: number) => {
+    const written = text.slice(after, to);
     const start = after + written.length - written.trimStart().length;
-    if (start < end) tables.at(-1)?.cells.at(-1)?.texts.push({ text: written.trim(), start });
+    if (start < to) tables.at(-1)?.cells.at(-1)?.texts.push({ text: written.trim(), start });
   };
   for (const { 0: tag, 1: closes, 2: tagName = '', 3: attributes = '', index } of text.matchAll(TAG)) {
     addText(index);
     after = index + tag.length;
     const local = tagName.slice(tagName.indexOf(':') + 1).toLowerCase();
     const name = IN_HTML.get(local) ?? local;
-    if (!closes && (name === 'table' || (name === 'tr' && tables.length === 0)))
-      tables.push(new Table(index, name === 'table' ? after : index));
+    if (!closes && (name === 'table' || (name === 'tr' && tables.length === 0))) tables.push(new Table());
     const table = tables.at(-1);
     if (!table) continue;
-    if (name === 'tr' || (name === 'table' && closes)) yield* table.endRow(closes ? after : index);
+    if (name === 'tr' || (name === 'table' && closes)) yield* table.endRow();
+    if (/^t(?:[rdh]|able)$/.test(name)) end = after;
     if (name === 'table' && closes) tables.pop();
     if (closes || !/^t[rdh]$/.test(name)) continue;
     table.rowStart ??= index;
@@ -118,13 +134,10 @@ export function* htmlCells(text: string): Generator<InnerText, OpenTable | undef
   }
   addText(text.length);
   const last = tables.at(-1);
-  const ending = last && {
-    start: last.start,
-    head: text.slice(last.start, last.headEnd),
-    end: Math.max(last.headEnd, last.freeEnd),
-    goesOn: last.reachesDown || last.cells.length > 0,
-    openRow: last.cells.length > 0 ? last.rowStart : undefined,
-  };
-  for (const table of tables.reverse()) yield* table.endRow(text.length);
-  return ending;
+  if (!last) return undefined;
+  const { length } = text.slice(after, beforeUnfinishedTag(text)).trim();
+  const openRow = last.cells.length > 0 && length < LONGEST_VALUE ? last.rowStart : undefined;
+  const outline = tables.map((table) => table.outline).join('') + (length > 0 ? '' : '<br>');
+  for (const table of tables.reverse()) yield* table.endRow();
+  return { end, openRow, outline };
 }

@@ -44,6 +44,8 @@ interface Table {
   width: number;
   /** The end of the rows that decide the labels. */
   headEnd: number;
+  /** The last row that added to the labels further down, with the line above it. */
+  later: string;
   /** A blank line lies between its last row and this line. */
   hasGap: boolean;
   /** How many rows have come since the headings. */
@@ -52,12 +54,11 @@ interface Table {
 
 /** How a text ends, for a stream that goes on. */
 export interface Ending {
-  /** What the rest of the text must be read behind, to get the same labels. */
-  readonly context: string;
-  /** Where the last row starts, if it is not complete. */
-  readonly openRow?: number;
-  /** The rows so far of a table that may go on. */
-  readonly rows?: Span;
+  /** The rows that the rest of the text must be read behind, to get the same labels. */
+  readonly head: string;
+  /** Where the line or the row starts that is not complete. */
+  readonly from: number;
+  readonly isRow: boolean;
 }
 
 /** Where the rows start that lie just under headings. Read as prose, the last headings would name their first cells. */
@@ -71,10 +72,11 @@ export function firstRowsIn({ text, form }: Text): number[] {
 /** With `isDeclared`, the text is known to be one table, and every line is a row. */
 export function* delimitedCells(text: string, isDeclared: boolean, firstRows?: number[]): Generator<InnerText, Ending> {
   const lineEnd = text.includes('\n') ? '\n' : '\r';
-  if (!text.includes(lineEnd)) return { context: text };
+  if (!text.includes(lineEnd)) return { head: '', from: 0, isRow: false };
   let table = isDeclared ? newTable(delimiterOf(text), 0, false, false) : undefined;
   let ending: { from: number; isRow: boolean; table?: Table } | undefined;
   let at = 0;
+  let above = 0;
   while (at < text.length) {
     const end = text.indexOf(lineEnd, at);
     const next = end < 0 ? text.length : end + 1;
@@ -90,6 +92,7 @@ export function* delimitedCells(text: string, isDeclared: boolean, firstRows?: n
         table.hasGap = true;
         table.headings.next([]);
       } else if (table.headEnd === at && end >= 0) [table.isLoose, table.headEnd] = [false, next];
+      above = at;
       at = next;
       continue;
     }
@@ -102,7 +105,9 @@ export function* delimitedCells(text: string, isDeclared: boolean, firstRows?: n
       const labels = table.headings.next(row.cells.map(({ written }) => written));
       if (table.headings.wasHeadings || table.width === 0) table.width = row.cells.length;
       if (!ending && (followsHead || table.headings.wasHeadings) && row.next - table.start < LONGEST_HEADER)
-        table.headEnd = row.next;
+        [table.headEnd, table.later] = [row.next, ''];
+      if (!ending && table.headings.wasStacked)
+        table.later = text.slice(Math.max(above, table.headEnd), row.next).slice(0, LONGEST_HEADER);
       table.hasGap = false;
       table.rows = table.headings.wasHeadings ? 0 : table.rows + 1;
       const isPlainRow = !table.isLoose && table.width > 1 && row.cells.length === table.width && labels[0]?.length;
@@ -111,12 +116,12 @@ export function* delimitedCells(text: string, isDeclared: boolean, firstRows?: n
         if (table.columns ? isPlainlyData(cell.written) : cell.written !== '') yield cellText(cell, labels[column]);
       }
     }
+    above = at;
     at = row?.next ?? next;
   }
   const { from, isRow, table: last } = ending ?? { from: text.length, isRow: false, table };
-  const head = last ? text.slice(last.start, last.headEnd) + (last.hasGap ? lineEnd : '') : '';
-  const rows = last && { start: last.start, end: isRow ? text.length : from };
-  return { context: head + text.slice(from), openRow: isRow ? from : undefined, rows };
+  const head = last ? text.slice(last.start, last.headEnd) + last.later + (last.hasGap ? lineEnd : '') : '';
+  return { head, from, isRow };
 }
 
 function newTable(delimiter: string, start: number, isFramed: boolean, isLoose: boolean): Table {
@@ -128,6 +133,7 @@ function newTable(delimiter: string, start: number, isFramed: boolean, isLoose: 
     isLoose,
     width: 0,
     headEnd: start,
+    later: '',
     hasGap: false,
     rows: 0,
   };
@@ -191,7 +197,7 @@ function continues(table: Table, { cells, isSpaced }: Row, line: string): boolea
   if (table.isFramed) return !table.hasGap && isFramed(line);
   if (table.width === 0) return true;
   if (table.columns) {
-    if (table.hasGap || cells.filter(({ written }) => written !== '').length < 2) return false;
+    if (table.hasGap || isFramed(line) || cells.filter(({ written }) => written !== '').length < 2) return false;
     return !table.isLoose || /[\d@]/.test(line);
   }
   const isLoose = table.isLoose || (isSpaced && /[,;]/.test(table.delimiter));

@@ -2,13 +2,13 @@
 // the JSON document that is not complete yet.
 import type { Span } from '../detect/finding.js';
 import { unfinishedBase64 } from './base64.js';
-import { htmlCells } from './html-tables.js';
+import { beforeUnfinishedTag, htmlCells } from './html-tables.js';
 import { stringsFrom } from './json.js';
 import { documentsIn, withoutEarlierMembers } from './json-documents.js';
 import { namesOthers } from './json-labels.js';
 import { startOfMime } from './mime.js';
 import { asJsonString } from './offsets.js';
-import { delimitedCells, type Ending } from './tables.js';
+import { delimitedCells } from './tables.js';
 import { constructsIn, MAX_NESTING, mayHoldValues } from './values.js';
 
 /** Of a line or a document that has left, so much is read again with each chunk. */
@@ -32,7 +32,7 @@ export function unfinishedIn(text: string, isTable: boolean, files: readonly Spa
   const { open, quote } = documentsIn(text);
   const document = open !== undefined && (hasPaths || labelsApart(text.slice(open))) ? open : undefined;
   const waits = least(text, unfinishedBase64(text, files), startOfMime(text), hasPaths ? document : undefined);
-  let from = least(text, waits, document, endingOf(text, isTable).openRow, openFirstRow(text));
+  let from = least(text, waits, document, openRowIn(text, isTable), openFirstRow(text));
   // The string in which the text ends is read as a stream of its own.
   const [string] = stringsFrom(text, quote);
   if (string) {
@@ -56,7 +56,7 @@ export function contextOf(text: string, isTable: boolean, depth = 0): string {
 }
 
 function outerContextOf(text: string, isTable: boolean, open = text.length): string {
-  const lines = withoutLongLine(endingOf(text, isTable).context, isTable);
+  const lines = withoutLongLine(tablesAndLine(text, isTable), isTable);
   if (text.length - open <= lines.length) return lines;
   const whole = text.slice(open);
   const document = whole.length > LONGEST_LINE ? withoutEarlierMembers(whole, LONGEST_LINE / 4) : whole;
@@ -65,8 +65,7 @@ function outerContextOf(text: string, isTable: boolean, open = text.length): str
 
 function withoutLongLine(context: string, isTable: boolean): string {
   const line = lastLineOf(context);
-  if (context.length <= (line > 0 || isTable || context.startsWith('<') ? LONGEST_CONTEXT : LONGEST_LINE))
-    return context;
+  if (context.length <= (line > 0 || isTable ? LONGEST_CONTEXT : LONGEST_LINE)) return context;
   return context.slice(0, line > LONGEST_CONTEXT ? 0 : line) + AMID_LINE + context.slice(-32);
 }
 
@@ -90,19 +89,23 @@ function least(text: string, ...offsets: (number | undefined)[]): number {
   return offsets.reduce<number>((first, offset) => Math.min(first, offset ?? first), text.length);
 }
 
-/** A table of tags may lie in a cell of delimited text, hold such text, or never be closed, and both kinds are still read. */
-function endingOf(text: string, isTable: boolean): Ending {
-  if (!mayHoldValues({ text })) return { context: text };
-  const lines = resultOf(delimitedCells(text, isTable));
-  const tags = resultOf(htmlCells(text));
-  if (!tags) return lines;
-  const openRow = least(text, lines.openRow, tags.openRow);
-  if (lines.rows && lines.rows.start <= tags.start && tags.start < lines.rows.end) return { ...lines, openRow };
-  const rest = text.slice(tags.end);
-  return {
-    context: tags.head + (tags.goesOn ? rest : `<tr>\n${resultOf(delimitedCells(rest, false)).context}`),
-    openRow,
-  };
+function openRowIn(text: string, isTable: boolean): number | undefined {
+  if (!mayHoldValues({ text })) return undefined;
+  const { from, isRow } = resultOf(delimitedCells(text, isTable));
+  return least(text, isRow ? from : undefined, resultOf(htmlCells(text))?.openRow);
+}
+
+/** A table of tags may lie in a cell of delimited text, hold such text, or never be closed, so both kinds are kept. */
+function tablesAndLine(text: string, isTable: boolean): string {
+  if (!mayHoldValues({ text })) return text;
+  const { head, from: line, isRow } = resultOf(delimitedCells(text, isTable));
+  if (isTable || !text.includes('<')) return head + text.slice(line);
+  const tag = beforeUnfinishedTag(text);
+  const from = Math.min(tag, isRow ? line : Math.max(line, resultOf(htmlCells(text))?.end ?? 0));
+  const outline = resultOf(htmlCells(text.slice(0, from)))?.outline;
+  // The outline stands for the tags in the rows of headings too.
+  const rows = from > line ? '' : head.replaceAll('<', '>');
+  return (outline ? `${outline}\n` : '') + rows + text.slice(from);
 }
 
 function resultOf<Result>(generator: Generator<unknown, Result>): Result {

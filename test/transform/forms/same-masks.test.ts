@@ -107,6 +107,56 @@ test.each([0, 1, 3])('a cell that spans rows from row %i moves the cells beside 
   expect(joined(await stream().events(chunks(table(RECORD.ssn).match(/.{1,3}/gs))))).toBe(table(MASKED.ssn));
 });
 
+const HEADINGS = '<tr><th>order</th><th>ssn</th></tr>';
+const rowOf = (ssn, first = `<td>${RECORD.order}</td>`) => `<tr>${first}<td>${ssn}</td></tr>\n`;
+const rowsOf = (ssn) => rowOf(ssn).repeat(3);
+
+test.each([
+  [
+    'tags over several lines',
+    (ssn) => `<table>${HEADINGS}${rowsOf(ssn)}</table>`.replace(/<(t\w+)>/g, '<$1\n  class="a"\n>'),
+  ],
+  ['a table that starts in a line of a log', (ssn) => `a,b\n1,x\n2,<table>${HEADINGS}\n${rowsOf(ssn)}</table>`],
+  [
+    'a table in a cell',
+    (ssn) => `<table>${HEADINGS}${rowOf(ssn, '<td><table><tr><td>x</td></tr></table></td>')}${rowsOf(ssn)}</table>`,
+  ],
+  [
+    'a value behind a long paragraph',
+    (ssn) => `<table>${HEADINGS}${rowOf(`<p>${'Some words. '.repeat(40)}</p>\n<p>${ssn}</p>`)}</table>`,
+  ],
+  [
+    'new headings under a title',
+    (ssn) =>
+      `<table><tr><th>order</th><th>box</th></tr>${rowsOf(RECORD.order)}<tr><td colspan=2>Staff</td></tr>${HEADINGS}${rowsOf(ssn)}</table>`,
+  ],
+  [
+    'new headings behind a blank line',
+    (ssn) => `name,order\n${`Ann,${RECORD.order}\n`.repeat(3)}\nname,ssn\n${`Ann,${ssn}\n`.repeat(3)}`,
+  ],
+  [
+    'a drawn table right under a lined-up one',
+    (ssn) =>
+      `   city      order   box\n${`0  Bern  ${RECORD.order}     7\n`.repeat(2)}┌──────┬───────────┬───┐\n│ city │ ssn       │ n │\n${`│ Bern │ ${ssn} │ 7 │\n`.repeat(3)}`,
+  ],
+])('%s hides nothing in a stream', async (_, write) => {
+  const { out, stream } = deskWith({ redact: { detect: 'ssn' } });
+  const whole = await out().text(write(RECORD.ssn));
+  expect(whole).not.toContain(RECORD.ssn);
+  for (const size of [1, 2, 3, 5, 8, 13, 40]) {
+    const pieces = write(RECORD.ssn).match(new RegExp(`.{1,${size}}`, 'gs'));
+    expect(joined(await stream().events(chunks(pieces))), `${size}`).toBe(whole);
+  }
+});
+
+test('a cell may span more rows than a stream could keep', async () => {
+  const { stream } = deskWith({ redact: { detect: 'ssn' } });
+  const group = (ssn, rows) =>
+    rowOf(ssn, `<td rowspan="${rows}">A</td>`) + `${rowOf(ssn, '')}${' '.repeat(99)}`.repeat(rows - 1);
+  const table = (ssn) => `<table>${HEADINGS}${group(ssn, 300)}${group(ssn, 3)}${rowsOf(ssn)}</table>`;
+  expect(joined(await stream().events(chunks(table(RECORD.ssn).match(/.{1,90}/gs))))).toBe(table(MASKED.ssn));
+});
+
 test('a table is found far into the string of a streamed document, and the prose before it does not wait', async () => {
   const { out, stream } = deskWith({ redact: { detect: 'ssn' } });
   const prose = 'The "parcel" was late.\n'.repeat(400);
@@ -169,6 +219,7 @@ test('documents that open in each other without end are refused', async () => {
 test.each([
   ['prose in a document', '{"text": "Yes, it left on Monday.\\nIt is, as far as we know, whole. '],
   ['words behind the tag of a row', 'Each <tr> is a row of it. '],
+  ['sentences behind the tag of a cell', `Use <tr> and <td>. ${'That is how it is done.\n'.repeat(20)}`],
   ['commas in prose', 'Yes, it left on Monday. '],
   ['commas in numbers', 'The total is 1,250 dollars for the year. '],
   ['commas without spaces in Chinese', '订单已发货,3天内到达。'],
