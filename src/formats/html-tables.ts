@@ -3,7 +3,7 @@
 import { markupEscapes } from './escapes.js';
 import { Headings } from './headings.js';
 import { applyEdits } from './offsets.js';
-import type { InnerText } from './reader.js';
+import { type InnerText, resultOf } from './reader.js';
 import { Seeker } from './seeker.js';
 
 const HAS_ROWS = /[<:](?:tr|table|row)[\s>]/iy;
@@ -11,10 +11,11 @@ const HAS_ROWS = /[<:](?:tr|table|row)[\s>]/iy;
 const IN_HTML = new Map(Object.entries({ row: 'tr', 'table-row': 'tr', cell: 'td', 'table-cell': 'td', entry: 'td' }));
 const TAG = /<(\/?)([a-z][\w:-]*)(?=[\s/>])([^<>]*)>/gi;
 const WIDEST = 1024;
-const MOST_HEADING_ROWS = 8;
+/** Of rows of headings, and of tables in each other. */
+const MOST_OUTLINED = 8;
 /** A longer text is prose: its column names no value that far into it, and it is too long for a heading. */
 const LONGEST_VALUE = 256;
-const UNFINISHED_TAG = /<\/?[a-z][\w:-]*(?:\s[^<>]{0,2048})?$/iy;
+const UNFINISHED_TAG = /<\/?([a-z][\w:-]*)(?:\s[^<>]{0,2048})?$/iy;
 
 interface Cell {
   readonly texts: { readonly text: string; readonly start: number }[];
@@ -30,7 +31,7 @@ interface OpenTables {
   /** Where the row starts that a stream must wait for. */
   readonly openRow: number | undefined;
   /** Short markup behind which the rest of the text gets the same labels. */
-  readonly outline: string;
+  outline(): string;
 }
 
 class Table {
@@ -50,8 +51,9 @@ class Table {
     const since = Array<string>(Math.max(2, this.#taken.length)).fill(mayFollow ? '' : '0');
     const rows = [...this.#head, ...(this.#added ? [[''], this.#added] : []), ...(wasHeadings ? [] : [since])];
     const closed = rows.map((row) => {
-      const span = (column: number) => (row === rows.at(-1) ? (this.#taken[column] ?? 0) : 0) + 1;
-      return `<tr>${row.map((text, column) => `<td rowspan=${span(column)}>${shortened(text)}`).join('')}</tr>`;
+      const taken = row === rows.at(-1) ? this.#taken : [];
+      const span = (below = 0) => (below > 0 ? ` rowspan=${below + 1}` : '');
+      return `<tr>${row.map((text, column) => `<td${span(taken[column])}>${shortened(text)}`).join('')}</tr>`;
     });
     const open = this.cells.map(({ texts, isHeading, columns, rows }) => {
       const content = texts.slice(-2).map(({ text }) => shortened(text));
@@ -83,7 +85,7 @@ class Table {
     const followsHead = this.#headings.wasHeadings;
     const isPair = cells.length === 2 && cells[0]?.isHeading && !cells[1]?.isHeading && !followsHead;
     const labels = isPair ? [] : this.#headings.next(row);
-    if (this.#headings.wasHeadings && this.#head.push(row) > MOST_HEADING_ROWS) this.#head.splice(1, 1);
+    if (this.#headings.wasHeadings && this.#head.push(row) > MOST_OUTLINED) this.#head.splice(1, 1);
     if (!isPair && this.#headings.wasStacked) this.#added = row;
     else if (this.#headings.wasHeadings) this.#added = undefined;
     let heading: string | undefined;
@@ -99,13 +101,31 @@ class Table {
 
 const shortened = (text: string) => text.slice(0, LONGEST_VALUE).replaceAll('<', '&lt;');
 
-/** Where the tag starts in which the text ends, or else its length. */
-export function beforeUnfinishedTag(text: string): number {
-  UNFINISHED_TAG.lastIndex = text.includes('<') ? text.lastIndexOf('<') : text.length;
-  return UNFINISHED_TAG.exec(text)?.index ?? text.length;
+/** Where the tag starts in which the text ends, or else its length. Outside a table, only one that starts a table counts. */
+export function beforeUnfinishedTag(text: string, isInTable: boolean): number {
+  const start = text.lastIndexOf('<');
+  UNFINISHED_TAG.lastIndex = start;
+  const [, name = ''] = UNFINISHED_TAG.exec(text) ?? [];
+  return name !== '' && (isInTable || new Seeker(`<${name}>`, '<:', HAS_ROWS).from(0)) ? start : text.length;
 }
 
-export function* htmlCells(text: string): Generator<InnerText, OpenTables | undefined> {
+export function* htmlCells(text: string): Generator<InnerText> {
+  const read = yield* wholeRows(text);
+  for (const table of read?.tables.reverse() ?? []) yield* table.endRow();
+}
+
+export function openTablesIn(text: string): OpenTables | undefined {
+  const { tables = [], end = 0, after = 0 } = resultOf(wholeRows(text)) ?? {};
+  const last = tables.at(-1);
+  if (!last) return undefined;
+  const { length } = text.slice(after, beforeUnfinishedTag(text, true)).trim();
+  const openRow = last.cells.length > 0 && length < LONGEST_VALUE ? last.rowStart : undefined;
+  const outlines = () => tables.slice(-MOST_OUTLINED).map((table) => table.outline);
+  return { end, openRow, outline: () => outlines().join('') + (length > 0 ? '' : '<br>') };
+}
+
+/** Leaves the tables that are open, with the end of their last tag and of the last tag of any kind. */
+function* wholeRows(text: string): Generator<InnerText, { tables: Table[]; end: number; after: number } | undefined> {
   if (!text.includes('<') || !new Seeker(text, '<:', HAS_ROWS).from(0)) return undefined;
   const tables: Table[] = [];
   let [after, end] = [0, 0];
@@ -133,11 +153,5 @@ export function* htmlCells(text: string): Generator<InnerText, OpenTables | unde
     table.cells.push({ texts: [], isHeading: name === 'th', columns, rows });
   }
   addText(text.length);
-  const last = tables.at(-1);
-  if (!last) return undefined;
-  const { length } = text.slice(after, beforeUnfinishedTag(text)).trim();
-  const openRow = last.cells.length > 0 && length < LONGEST_VALUE ? last.rowStart : undefined;
-  const outline = tables.map((table) => table.outline).join('') + (length > 0 ? '' : '<br>');
-  for (const table of tables.reverse()) yield* table.endRow();
-  return { end, openRow, outline };
+  return { tables, end, after };
 }

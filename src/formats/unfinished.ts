@@ -2,12 +2,13 @@
 // the JSON document that is not complete yet.
 import type { Span } from '../detect/finding.js';
 import { unfinishedBase64 } from './base64.js';
-import { beforeUnfinishedTag, htmlCells } from './html-tables.js';
+import { beforeUnfinishedTag, openTablesIn } from './html-tables.js';
 import { stringsFrom } from './json.js';
 import { documentsIn, withoutEarlierMembers } from './json-documents.js';
 import { namesOthers } from './json-labels.js';
 import { startOfMime } from './mime.js';
 import { asJsonString } from './offsets.js';
+import { resultOf } from './reader.js';
 import { delimitedCells } from './tables.js';
 import { constructsIn, MAX_NESTING, mayHoldValues } from './values.js';
 
@@ -92,7 +93,7 @@ function least(text: string, ...offsets: (number | undefined)[]): number {
 function openRowIn(text: string, isTable: boolean): number | undefined {
   if (!mayHoldValues({ text })) return undefined;
   const { from, isRow } = resultOf(delimitedCells(text, isTable));
-  return least(text, isRow ? from : undefined, resultOf(htmlCells(text))?.openRow);
+  return least(text, isRow ? from : undefined, openTablesIn(text)?.openRow);
 }
 
 /** A table of tags may lie in a cell of delimited text, hold such text, or never be closed, so both kinds are kept. */
@@ -100,17 +101,11 @@ function tablesAndLine(text: string, isTable: boolean): string {
   if (!mayHoldValues({ text })) return text;
   const { head, from: line, isRow } = resultOf(delimitedCells(text, isTable));
   if (isTable || !text.includes('<')) return head + text.slice(line);
-  const tag = beforeUnfinishedTag(text);
-  const from = Math.min(tag, isRow ? line : Math.max(line, resultOf(htmlCells(text))?.end ?? 0));
-  const outline = resultOf(htmlCells(text.slice(0, from)))?.outline;
+  const tables = openTablesIn(text);
+  const tag = beforeUnfinishedTag(text, tables !== undefined);
+  const from = Math.min(tag, isRow ? line : Math.max(line, tables?.end ?? 0));
+  const outline = openTablesIn(text.slice(0, from))?.outline();
   // The outline stands for the tags in the rows of headings too.
   const rows = from > line ? '' : head.replaceAll('<', '>');
   return (outline ? `${outline}\n` : '') + rows + text.slice(from);
-}
-
-function resultOf<Result>(generator: Generator<unknown, Result>): Result {
-  for (;;) {
-    const step = generator.next();
-    if (step.done) return step.value;
-  }
 }

@@ -139,6 +139,10 @@ test.each([
     (ssn) =>
       `   city      order   box\n${`0  Bern  ${RECORD.order}     7\n`.repeat(2)}┌──────┬───────────┬───┐\n│ city │ ssn       │ n │\n${`│ Bern │ ${ssn} │ 7 │\n`.repeat(3)}`,
   ],
+  [
+    'a cell that looks like the start of a tag',
+    (ssn) => `ssn,note\n${`${ssn},none\n`.repeat(2)}${ssn},a <b c\n${`${ssn},none\n`.repeat(3)}`,
+  ],
 ])('%s hides nothing in a stream', async (_, write) => {
   const { out, stream } = deskWith({ redact: { detect: 'ssn' } });
   const whole = await out().text(write(RECORD.ssn));
