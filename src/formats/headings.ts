@@ -113,6 +113,5 @@ function isNameOrPeriod(cell: string): boolean {
 }
 
 function stacked(above: readonly string[] = NONE, cell: string): readonly string[] {
-  if (cell === '' || above.includes(cell)) return above;
-  return [...above.slice(0, 1), cell.slice(-4 * LONGEST_NAME)];
+  return cell === '' ? above : [...new Set([...above.slice(0, 1), cell.slice(-4 * LONGEST_NAME)])];
 }

@@ -46,6 +46,8 @@ interface Table {
   headEnd: number;
   /** The last row that added to the labels further down, with the line above it. */
   later: string;
+  /** The last row, if it is so empty that headings may follow it. */
+  title: string;
   /** A blank line lies between its last row and this line. */
   hasGap: boolean;
   /** How many rows have come since the headings. */
@@ -104,10 +106,7 @@ export function* delimitedCells(text: string, isDeclared: boolean, firstRows?: n
       const followsHead = table.headings.wasHeadings || at === table.start;
       const labels = table.headings.next(row.cells.map(({ written }) => written));
       if (table.headings.wasHeadings || table.width === 0) table.width = row.cells.length;
-      if (!ending && (followsHead || table.headings.wasHeadings) && row.next - table.start < LONGEST_HEADER)
-        [table.headEnd, table.later] = [row.next, ''];
-      if (!ending && table.headings.wasStacked)
-        table.later = text.slice(Math.max(above, table.headEnd), row.next).slice(0, LONGEST_HEADER);
+      if (!ending) noteHead(table, text, { above, at, next: row.next }, followsHead);
       table.hasGap = false;
       table.rows = table.headings.wasHeadings ? 0 : table.rows + 1;
       const isPlainRow = !table.isLoose && table.width > 1 && row.cells.length === table.width && labels[0]?.length;
@@ -120,8 +119,24 @@ export function* delimitedCells(text: string, isDeclared: boolean, firstRows?: n
     at = row?.next ?? next;
   }
   const { from, isRow, table: last } = ending ?? { from: text.length, isRow: false, table };
-  const head = last ? text.slice(last.start, last.headEnd) + last.later + (last.hasGap ? lineEnd : '') : '';
+  const head = last ? text.slice(last.start, last.headEnd) + last.later + (last.hasGap ? lineEnd : last.title) : '';
   return { head, from, isRow };
+}
+
+/** Notes whether a stream must keep this row, which is complete. */
+function noteHead(
+  table: Table,
+  text: string,
+  row: Record<'above' | 'at' | 'next', number>,
+  followsHead: boolean,
+): void {
+  const { wasHeadings, wasStacked, mayFollow } = table.headings;
+  if ((followsHead || wasHeadings) && row.next - table.start < LONGEST_HEADER)
+    [table.headEnd, table.later] = [row.next, ''];
+  const from = (start: number) =>
+    row.next - start < LONGEST_HEADER ? text.slice(Math.max(start, table.headEnd), row.next) : '';
+  if (wasStacked) table.later = from(row.above);
+  table.title = mayFollow ? from(row.at) : '';
 }
 
 function newTable(delimiter: string, start: number, isFramed: boolean, isLoose: boolean): Table {
@@ -134,6 +149,7 @@ function newTable(delimiter: string, start: number, isFramed: boolean, isLoose: 
     width: 0,
     headEnd: start,
     later: '',
+    title: '',
     hasGap: false,
     rows: 0,
   };
