@@ -66,3 +66,11 @@ export async function inTurns<Item>(items: Iterable<Item>, use: (item: Item) => 
     if (pace.due()) await pace.rest();
   }
 }
+
+/** Runs a generator to its end with no pause, and gives what it returns. */
+export function resultOf<Result>(generator: Generator<unknown, Result>): Result {
+  for (;;) {
+    const step = generator.next();
+    if (step.done) return step.value;
+  }
+}

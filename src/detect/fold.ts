@@ -3,6 +3,7 @@
  * nothing. Each character folds by itself (a letter with its accents), so pieces fold to the same text as the whole.
  */
 
+import { resultOf } from '../yield-to-event-loop.js';
 import type { Span } from './finding.js';
 
 const ACCENTS = '\\u0300-\\u036f\\u1ab0-\\u1aff\\u1dc0-\\u1dff\\u20d0-\\u20ff\\ufe20-\\ufe2f';
@@ -74,11 +75,7 @@ export class Folded {
 }
 
 export function fold(text: string): Folded {
-  if (isPlain(text)) return new Folded(text);
-  const steps = folding(text);
-  let step = steps.next();
-  while (!step.done) step = steps.next();
-  return step.value;
+  return isPlain(text) ? new Folded(text) : resultOf(folding(text));
 }
 
 /** Folds a text, and pauses now and then so that a long one need not block other work. */

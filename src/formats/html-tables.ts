@@ -1,9 +1,10 @@
 // Gives the text in each cell of an HTML or XML table with its labels. Tags are left as they are, and end tags may be missing.
 
+import { resultOf } from '../yield-to-event-loop.js';
 import { markupEscapes } from './escapes.js';
 import { Headings } from './headings.js';
 import { applyEdits } from './offsets.js';
-import { type InnerText, resultOf } from './reader.js';
+import type { InnerText } from './reader.js';
 import { Seeker } from './seeker.js';
 
 const HAS_ROWS = /[<:](?:tr|table|row)[\s>]/iy;
@@ -99,6 +100,7 @@ class Table {
   }
 }
 
+const hasRows = (text: string) => text.includes('<') && new Seeker(text, '<:', HAS_ROWS).from(0) !== undefined;
 const shortened = (text: string) => text.slice(0, LONGEST_VALUE).replaceAll('<', '&lt;');
 
 /** Where the tag starts in which the text ends, or else its length. Outside a table, only one that starts a table counts. */
@@ -106,7 +108,7 @@ export function beforeUnfinishedTag(text: string, isInTable: boolean): number {
   const start = text.lastIndexOf('<');
   UNFINISHED_TAG.lastIndex = start;
   const [, name = ''] = UNFINISHED_TAG.exec(text) ?? [];
-  return name !== '' && (isInTable || new Seeker(`<${name}>`, '<:', HAS_ROWS).from(0)) ? start : text.length;
+  return name !== '' && (isInTable || hasRows(`<${name}>`)) ? start : text.length;
 }
 
 export function* htmlCells(text: string): Generator<InnerText> {
@@ -126,7 +128,7 @@ export function openTablesIn(text: string): OpenTables | undefined {
 
 /** Leaves the tables that are open, with the end of their last tag and of the last tag of any kind. */
 function* wholeRows(text: string): Generator<InnerText, { tables: Table[]; end: number; after: number } | undefined> {
-  if (!text.includes('<') || !new Seeker(text, '<:', HAS_ROWS).from(0)) return undefined;
+  if (!hasRows(text)) return undefined;
   const tables: Table[] = [];
   let [after, end] = [0, 0];
   const addText = (to: number) => {

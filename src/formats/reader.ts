@@ -106,11 +106,3 @@ export interface FileReader {
    */
   open(file: FileContent, unpacking: Unpacking): OpenedFile | undefined | Promise<OpenedFile | undefined>;
 }
-
-/** What a reader says once it has given all its texts. */
-export function resultOf<Result>(generator: Generator<unknown, Result>): Result {
-  for (;;) {
-    const step = generator.next();
-    if (step.done) return step.value;
-  }
-}

@@ -1,6 +1,7 @@
 // What a stream must keep of the forms in its text: the rows above that give a cell its labels, and the row, the file or
 // the JSON document that is not complete yet.
 import type { Span } from '../detect/finding.js';
+import { resultOf } from '../yield-to-event-loop.js';
 import { unfinishedBase64 } from './base64.js';
 import { beforeUnfinishedTag, openTablesIn } from './html-tables.js';
 import { stringsFrom } from './json.js';
@@ -8,7 +9,6 @@ import { documentsIn, withoutEarlierMembers } from './json-documents.js';
 import { namesOthers } from './json-labels.js';
 import { startOfMime } from './mime.js';
 import { asJsonString } from './offsets.js';
-import { resultOf } from './reader.js';
 import { delimitedCells } from './tables.js';
 import { constructsIn, MAX_NESTING, mayHoldValues } from './values.js';
 
